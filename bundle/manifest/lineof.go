@@ -1,0 +1,146 @@
+package manifest
+
+import (
+	"bytes"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+	yamlv3 "go.yaml.in/yaml/v3"
+)
+
+// LineOf returns the line in raw, from 0, of the field at path, which has keys
+// and decimal indexes. That is the key's line for an entry of a mapping, and the
+// first line for an element of a sequence. If there is no such field, it returns
+// the line of the deepest ancestor that there is, and false.
+func LineOf(raw []byte, f Format, path []string) (line int, exact bool) {
+	if len(path) == 0 {
+		return 0, true
+	}
+	if f == JSON {
+		return lineInJSON(raw, path)
+	}
+	if isElement(raw) {
+		path = append([]string{"0"}, path...)
+	}
+	if line, exact, ok := lineInOutline(raw, path); ok {
+		return line, exact
+	}
+	return lineInNodes(raw, path)
+}
+
+func lineInJSON(raw []byte, path []string) (line int, exact bool) {
+	value, offset := gjson.Parse(view(raw)), 0
+	for _, step := range path {
+		exact = false
+		parent, index := value, 0
+		if parent.Type != gjson.JSON {
+			break
+		}
+		for key, inner := range parent.ForEach {
+			if parent.IsObject() && key.Str == step {
+				value, offset, exact = inner, key.Index, true
+				break
+			}
+			if parent.IsArray() && strconv.Itoa(index) == step {
+				value, offset, exact = inner, inner.Index, true
+				break
+			}
+			index++
+		}
+		if !exact {
+			break
+		}
+	}
+	return bytes.Count(firstBytes(raw, offset), newline), exact
+}
+
+// lineInOutline finds a path with the lexer alone, if ok.
+func lineInOutline(raw []byte, path []string) (line int, exact, ok bool) {
+	l := newLexer(raw, make([]int, 0, 32))
+	matched, offset, index := 0, 0, 0 // path[:matched] is at offset; index counts its elements
+	var e entry
+	for l.text != nil {
+		start := l.start
+		l.take(&e)
+		depth := l.depth() - e.dashes // of the collection around the line's first dash or key
+		if e.key == nil {
+			depth++
+		}
+		if l.odd {
+			return 0, false, false
+		}
+		if depth <= matched {
+			break
+		}
+		for ; depth == matched+1 && depth <= l.depth(); depth++ {
+			if depth == l.depth() && e.key != nil {
+				if string(e.key) != path[matched] {
+					break
+				}
+			} else if index++; strconv.Itoa(index-1) != path[matched] {
+				break
+			}
+			if matched, offset, index = matched+1, start, 0; matched == len(path) {
+				return bytes.Count(raw[:offset], newline), true, true
+			}
+		}
+	}
+	return bytes.Count(raw[:offset], newline), false, true
+}
+
+func lineInNodes(raw []byte, path []string) (line int, exact bool) {
+	node := parseNodes(raw)
+	for _, step := range path {
+		var cited *yamlv3.Node
+		if cited, node = child(node, step); node == nil {
+			return line, false
+		}
+		// The parser also counts lone carriage returns and Unicode separators.
+		line = min(cited.Line-1, bytes.Count(raw, newline))
+	}
+	return line, true
+}
+
+// parseNodes returns the root of the YAML in raw, or nil.
+func parseNodes(raw []byte) *yamlv3.Node {
+	var document yamlv3.Node
+	if yamlv3.Unmarshal(raw, &document) != nil || len(document.Content) == 0 {
+		return nil
+	}
+	return document.Content[0]
+}
+
+// child takes one step down from node. It returns the node to cite, which is
+// the key in a mapping, and the value; or nils.
+func child(node *yamlv3.Node, step string) (cited, value *yamlv3.Node) {
+	visited := map[*yamlv3.Node]bool{}
+	// Merged mappings are searched after the mapping's own keys.
+	for queue := []*yamlv3.Node{node}; len(queue) > 0; queue = queue[1:] {
+		next := queue[0]
+		if next == nil || visited[next] {
+			continue
+		}
+		visited[next] = true
+		switch next.Kind {
+		case yamlv3.AliasNode:
+			queue = append(queue, next.Alias)
+		case yamlv3.SequenceNode:
+			if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(next.Content) {
+				return next.Content[i], next.Content[i]
+			}
+		case yamlv3.MappingNode:
+			for i := len(next.Content) - 2; i >= 0; i -= 2 {
+				key, value := next.Content[i], next.Content[i+1]
+				switch {
+				case key.Tag == "!!merge" && value.Kind == yamlv3.SequenceNode:
+					queue = append(queue, value.Content...)
+				case key.Tag == "!!merge":
+					queue = append(queue, value)
+				case key.Value == step:
+					return key, value
+				}
+			}
+		}
+	}
+	return nil, nil
+}
