@@ -1,0 +1,206 @@
+package redact
+
+import "strings"
+
+var (
+	separators = setOf(":=")
+	nameChars  = setOf(alnumChars + "_-./")
+	wordEnds   = setOf(" \t\r\n\"'`,;&\\")
+	closers    = setOf(",;)}]")
+	lineEnds   = setOf("\r\n")
+
+	isAuthScheme = wordSet("bearer basic token negotiate digest ntlm apikey aws4-hmac-sha256 sharedkey splunk")
+	// Query parameters that are credentials only there.
+	isSigningParameter = wordSet("sig signature x-amz-signature x-amz-credential x-goog-signature x-goog-credential awsaccesskeyid")
+)
+
+// judged is how much of a value is read to decide on it, which keeps the scan linear.
+const judged = 256
+
+// findAssignments marks the values of telling names in "name=value" and
+// "name: value", with either side bare or quoted at any depth of escaping.
+func (sc *scan) findAssignments() {
+	s := sc.text
+	for i := separators.next(s, 0); i < len(s); i = separators.next(s, i) {
+		i = max(i+1, sc.assignmentAt(i))
+	}
+}
+
+// assignment is a name and the place where its value starts.
+type assignment struct {
+	name       string
+	nameStart  int
+	quotedName bool
+	separator  int
+	valueStart int
+}
+
+func parseAssignment(s string, separator int) assignment {
+	a := assignment{separator: separator}
+	end := blanks.skipBack(s, separator)
+	if a.quotedName = quotes.at(s, end-1); a.quotedName {
+		end = escapes.skipBack(s, end-1)
+	}
+	a.nameStart = nameChars.skipBack(s, end)
+	a.name = s[a.nameStart:end]
+	a.valueStart = separator + 1
+	if strings.HasPrefix(s[separator:], "=>") {
+		a.valueStart++
+	}
+	a.valueStart = blanks.skip(s, a.valueStart)
+	return a
+}
+
+// assignmentAt returns the end of what it marked, or 0.
+func (sc *scan) assignmentAt(separator int) int {
+	s := sc.text
+	a := parseAssignment(s, separator)
+	inQuery := s[separator] == '=' && a.nameStart > 0 && (s[a.nameStart-1] == '?' || s[a.nameStart-1] == '&')
+	c := a.class(sc.kind, inQuery)
+	if c == ordinary || a.valueStart == len(s) || separators.at(s, a.valueStart) {
+		return 0
+	}
+	if s[separator] == '=' && a.valueStart > separator+1 && !blanks.at(s, separator-1) && s[separator+1] != '>' {
+		return 0 // "password= user=x" has an empty password
+	}
+	if hasSuffixFold(a.name, "authorization") {
+		return sc.maskAuthorization(a.valueStart)
+	}
+	if s[a.valueStart] == '[' && !strings.HasPrefix(s[a.valueStart:], Mask) {
+		return sc.maskList(c, a.valueStart+1)
+	}
+	prose := a.isProse(s)
+	if start, end, ok := quotedAt(s, a.valueStart, judged); ok {
+		if !c.hides(s[start:end]) || (prose && c != password && !c.hidesInProse(s[start:end], false)) {
+			return 0
+		}
+		return sc.maskWord(a.valueStart)
+	}
+	return sc.maskBare(a, c, prose, inQuery)
+}
+
+func (a assignment) class(kind string, inQuery bool) class {
+	switch {
+	case inQuery && isSigningParameter(strings.ToLower(a.name)), hasSuffixFold(a.name, "authorization"):
+		return password
+	case inQuery && a.name == "code":
+		return suspect
+	case a.name == "secret" && kind == "OAuthClient":
+		return password
+	case strings.HasPrefix(a.name, "//"):
+		return ordinary // a URL's user or host
+	}
+	return classify(a.name)
+}
+
+// isProse reports whether the name ends a clause or a path, and so may be
+// followed by an explanation and not by a value.
+func (a assignment) isProse(s string) bool {
+	if s[a.separator] != ':' {
+		return false
+	}
+	if strings.Contains(a.name, "/") && !a.quotedName {
+		return true
+	}
+	before := a.nameStart
+	if a.quotedName {
+		if !blanks.at(s, a.separator+1) {
+			return false
+		}
+		before = escapes.skipBack(s, max(0, before-1))
+	} else if strings.Contains(a.name, "_") {
+		return false
+	}
+	previousEnd := blanks.skipBack(s, before)
+	previousStart := letters.skipBack(s, previousEnd)
+	return previousEnd < before && previousStart < previousEnd && !digits.at(s, previousStart-1)
+}
+
+func (sc *scan) maskBare(a assignment, c class, prose, inQuery bool) int {
+	s, start := sc.text, a.valueStart
+	ahead := s[:min(len(s), start+judged)]
+	word := s[start:bareEnd(ahead, start, inQuery)]
+	if word == "" || opensStructure(word) || strings.HasPrefix(s[start:], Mask) {
+		return 0
+	}
+	rest := strings.TrimSpace(ahead[start:lineEnds.next(ahead, start)])
+	wholeLine := !prose && !a.quotedName && startsLine(s, a.nameStart) && !strings.HasPrefix(a.name, "-")
+	switch {
+	case prose:
+		if !c.hidesInProse(word, len(rest) <= len(word)+1) {
+			return 0
+		}
+	case !c.hides(word):
+		return 0
+	case s[a.separator] == ':' && isSentence(rest) && (c != password || !wholeLine) && !c.hidesInProse(word, false) && a.valueStart > a.separator+1:
+		return 0
+	}
+	end := bareEnd(s, start, inQuery)
+	// In YAML, INI and env files a value runs to the end of its line.
+	if wholeLine && c == password && (s[a.separator] == ':' || !strings.Contains(rest[len(word):], "=")) {
+		end = blanks.skipBack(s, lineEnds.next(s, start))
+	}
+	sc.mask(start, end)
+	return end
+}
+
+// startsLine reports whether only indentation and list dashes precede i.
+func startsLine(s string, i int) bool {
+	i = indentChars.skipBack(s, i)
+	return i == 0 || s[i-1] == '\n'
+}
+
+// opensStructure reports whether word begins a map, a Go value or a YAML block.
+func opensStructure(word string) bool {
+	if word[0] == '{' {
+		return !strings.Contains(word, "}") || strings.Contains(word, ":") // but LDAP's {SSHA}hash is a value
+	}
+	typeName, _, braced := strings.Cut(word, "{")
+	return isBlockHeader(word) || strings.HasPrefix(word, "map[") || strings.HasPrefix(word, "(*") ||
+		(braced && (word[0] == '&' || strings.Contains(typeName, ".")))
+}
+
+// maskList marks the credentials among the entries of a bracketed list.
+func (sc *scan) maskList(c class, i int) int {
+	s := sc.text
+	for {
+		i = blanks.skip(s, i)
+		value := wordAt(s, i)
+		if value == "" || opensStructure(value) || strings.Contains(value, ":") || strings.HasPrefix(value, "]") || !c.hides(value) {
+			return i
+		}
+		i = sc.maskWord(i)
+		if after := escapes.skip(s, i); quotes.at(s, after) {
+			i = after + 1
+		}
+		if !strings.HasPrefix(s[i:], ",") {
+			return i
+		}
+		i++
+	}
+}
+
+// maskAuthorization marks a header's credentials and keeps its scheme.
+func (sc *scan) maskAuthorization(i int) int {
+	s := sc.text
+	if s[i] == '[' && !strings.HasPrefix(s[i:], Mask) {
+		i++
+	}
+	if start, _, ok := quotedAt(s, i, 0); ok {
+		i = start
+	}
+	word := wordAt(s, i)
+	if isAuthScheme(strings.ToLower(word)) {
+		i = blanks.skip(s, i+len(word))
+		if credentials := wordAt(s, i); isPlaceholder(credentials) || isErrorWord(credentials) {
+			return 0
+		}
+	} else if !token.hidesInProse(word, false) {
+		return 0
+	}
+	return sc.maskWord(i)
+}
+
+func hasSuffixFold(s, suffix string) bool {
+	return len(s) >= len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
+}

@@ -1,0 +1,175 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+)
+
+// class is what a field's name says about its value.
+type class int
+
+const (
+	ordinary  class = iota
+	suspect         // "key", "auth": a credential only if it looks generated
+	reference       // "secret", "pullSecret": a credential unless it can name an object
+	token           // a credential unless it is a path, a number or a sentence
+	password        // a credential whatever it looks like
+)
+
+var (
+	// Words that may follow the telling one: PASSWORD_B64, client-key-data.
+	isFormatWord = wordSet("b64 base64 data value hash plain plaintext string str raw enc encoded encrypted pem json old new")
+	// Words before "secret" that make it the credential itself, not a Secret's name.
+	isSecretOwner = wordSet("client http session cookie shared jwt app api consumer signing hmac csrf auth oauth access aws generic github gitlab bitbucket admin cluster")
+	// Words before "key" that make it a credential, and those that rule that out.
+	isKeyOwner = wordSet("api access secret private account encryption signing master license licence app auth session shared preshared storage client service routing integration subscription activation hmac unseal")
+	isKeyLabel = wordSet("public pub topology label annotation taint cache sort partition primary foreign lock queue host authorized")
+	// Words before "token" that make it a feature's name or a cursor.
+	isTokenLabel = wordSet("automount continue page next resume")
+)
+
+// clues are the endings that a telling name can have, to spare most names the
+// cost of being split.
+var clues = []string{
+	"pass", "pwd", "pw", "secret", "token", "key", "auth", "cred", "cookie", "psk", "encryption", "signature", "dockerc",
+}
+
+func classify(name string) class {
+	const longest = 64 // only a name's end tells
+	name = name[max(0, len(name)-longest):]
+	if !hasClue(name) {
+		return ordinary
+	}
+	words := splitWords(name)
+	for len(words) > 1 && (isFormatWord(words[len(words)-1]) || digits.all(words[len(words)-1])) {
+		words = words[:len(words)-1]
+	}
+	if len(words) == 0 {
+		return ordinary
+	}
+	last, previous := words[len(words)-1], ""
+	if len(words) > 1 {
+		previous = words[len(words)-2]
+	}
+	return classifyEnding(previous, last, !lowers.some(name))
+}
+
+func classifyEnding(previous, last string, upperCase bool) class {
+	switch last {
+	case "pass", "pw", "pwd":
+		if previous == "" {
+			return token // PWD is a directory, and "PASS: name" a test's result
+		}
+		return password
+	case "secret", "secrets":
+		return classifySecret(previous, last, upperCase)
+	case "key", "keys":
+		return classifyKey(previous, upperCase)
+	case "base":
+		if previous == "key" { // Rails's SECRET_KEY_BASE
+			return token
+		}
+	case "auth", "credential", "credentials", "creds":
+		return reference
+	case "authentication", "encryption", "signature", "tokens":
+		return suspect
+	case "psk", "cookie", "dockerconfigjson", "dockercfg", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "sharedkey", "accountkey":
+		return token
+	case "nopasswd":
+		return ordinary
+	}
+	switch {
+	case hasAnySuffix(last, "password", "passwords", "passwd", "passphrase", "passcode"):
+		return password
+	case strings.HasSuffix(last, "token") && !isTokenLabel(previous):
+		return token
+	case strings.HasSuffix(last, "secret"):
+		return classifySecret(strings.TrimSuffix(last, "secret"), "secret", upperCase)
+	}
+	return ordinary
+}
+
+func classifySecret(previous, last string, upperCase bool) class {
+	namesObject := previous == "pull" || previous == "tls" || previous == "cert"
+	if last == "secret" && (isSecretOwner(previous) || (upperCase && !namesObject)) {
+		return password
+	}
+	return reference
+}
+
+func classifyKey(previous string, upperCase bool) class {
+	switch {
+	case isKeyLabel(previous):
+		return ordinary
+	case isKeyOwner(previous), upperCase && previous != "":
+		return token
+	}
+	return suspect
+}
+
+func hasClue(name string) bool {
+	for i := range len(name) {
+		first := name[i] | ('a' - 'A')
+		for _, clue := range clues {
+			if clue[0] == first && len(name)-i >= len(clue) && strings.EqualFold(name[i:i+len(clue)], clue) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// splitWords splits a name of any case style into lower-case words and numbers.
+func splitWords(name string) []string {
+	var words []string
+	for start, end := range alnums.runs(name) {
+		for i := start + 1; i <= end; i++ {
+			endsAcronym := uppers.at(name, i) && lowers.at(name, i+1)
+			endsWord := uppers.at(name, i) && !uppers.at(name, i-1)
+			startsNumber := digits.at(name, i) && letters.at(name, i-1) && !strings.HasPrefix(name[i:], "64")
+			if i == end || endsAcronym || endsWord || startsNumber {
+				words = append(words, strings.ToLower(name[start:i]))
+				start = i
+			}
+		}
+	}
+	return words
+}
+
+func hasAnySuffix(s string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
+}
+
+// hiddenAt reports whether the value at a field path is a credential as a whole.
+func hiddenAt(kind string, path []string, value string) bool {
+	if len(path) == 0 || value == "" {
+		return false
+	}
+	if holdsOnlySecrets(kind, path) {
+		return true
+	}
+	// A list's entries, and a "value" or "literal" child, take their parent's name.
+	last := len(path) - 1
+	for last > 0 && (digits.all(path[last]) || path[last] == "value" || path[last] == "literal") {
+		last--
+	}
+	name := path[last]
+	if (name == "authentication" || name == "encryption") && slices.Contains(path, "secrets") {
+		return true // OpenShift 3 session secrets
+	}
+	if name == "secret" && (slices.Contains(path, "triggers") || slices.Contains(path, "keys")) {
+		return password.hides(value) // a build's webhook, or an etcd encryption key
+	}
+	return classify(name).hides(value)
+}
+
+func holdsOnlySecrets(kind string, path []string) bool {
+	switch kind {
+	case "Secret", "SecretList":
+		return slices.Contains(path, "data") || slices.Contains(path, "stringData") ||
+			strings.HasSuffix(path[len(path)-1], "/last-applied-configuration")
+	case "OAuthClient", "OAuthClientList":
+		return slices.Contains(path, "secret") || slices.Contains(path, "additionalSecrets")
+	}
+	return false
+}

@@ -1,0 +1,147 @@
+// Package redact masks credentials in everything that is made to be passed on,
+// and replaces the names and addresses that identify a site.
+//
+// Each kind of credential has a finder that marks byte ranges of the text. All
+// finders see the same text, so none hides another's clues.
+package redact
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Mask stands in for a credential.
+const Mask = "[masked]"
+
+// Text masks the credentials in free text of one or many lines: log lines,
+// messages, command lines, and YAML or JSON. Masking twice changes nothing.
+func Text(s string) string {
+	// A mask can change how its surroundings read, so repeat until it does not.
+	const maxPasses = 8
+	for range maxPasses {
+		sc := scan{text: s}
+		sc.findAll()
+		masked := sc.masked(0, len(s))
+		if masked == s {
+			return s
+		}
+		s = masked
+	}
+	return Mask
+}
+
+// Context is what is known about where a line is from.
+type Context struct {
+	Kind          string   // kind of the object that holds the line, if any
+	Path          []string // field path of the cited value, if any
+	Before, After []string // up to 60 lines before and 5 after the line in its file
+}
+
+// Line masks one line of a file, including what only its surroundings show to
+// be a credential, such as a Secret's data or the middle of a private key.
+func Line(line string, c Context) string {
+	var window strings.Builder
+	for _, before := range c.Before {
+		window.WriteString(bothEnds(before) + "\n")
+	}
+	start := window.Len()
+	window.WriteString(line)
+	end := window.Len()
+	for _, after := range c.After {
+		window.WriteString("\n" + bothEnds(after))
+	}
+
+	sc := scan{text: window.String(), kind: c.Kind, inLog: c.Kind == "" && len(c.Path) == 0}
+	sc.findAll()
+	cited := parseLine(sc.text, start, end)
+	if hiddenAt(c.Kind, c.Path, cited.scalar(sc.text)) {
+		// A line in the middle of the value may itself look like "key: value".
+		if cited.key != "" && !slices.Contains(c.Path, cited.key) {
+			cited.value = cited.content
+		}
+		sc.maskValue(cited)
+	}
+	return Text(sc.masked(start, end))
+}
+
+// bothEnds bounds the work spent on a neighbouring line. What bears on the next
+// line is at its start or its end.
+func bothEnds(line string) string {
+	const keep = 1024
+	line = strings.TrimSuffix(line, "\n")
+	if len(line) <= 2*keep {
+		return line
+	}
+	return line[:keep] + line[len(line)-keep:]
+}
+
+// Value masks the value of the field at path in an object of the given kind.
+// A path cannot tell which variable an env value belongs to: use [Env] for those.
+func Value(kind string, path []string, value string) string {
+	if hiddenAt(kind, path, value) {
+		return Mask
+	}
+	sc := scan{text: value, kind: kind}
+	sc.findAll()
+	return Text(sc.masked(0, len(value)))
+}
+
+// Env masks the value of an environment variable.
+func Env(name, value string) string {
+	if classify(name).hides(value) {
+		return Mask
+	}
+	return Text(value)
+}
+
+// scan collects the ranges of one text that hold credentials.
+type scan struct {
+	text  string
+	kind  string // of the object that the text is from, if known
+	inLog bool   // the text is consecutive lines of a file that holds no object
+	depth int    // how many encodings were undone to get the text
+	spans []span
+}
+
+type span struct{ start, end int }
+
+func (sc *scan) findAll() {
+	sc.findAssignments()
+	sc.findFlags()
+	sc.findURLPasswords()
+	sc.findShapes()
+	sc.findInlineObjects()
+	sc.findPrivateKeys()
+	sc.findEncoded()
+	sc.findFileDiffs()
+	sc.findNested()
+}
+
+func (sc *scan) mask(start, end int) {
+	if start < end && sc.text[start:end] != Mask {
+		sc.spans = append(sc.spans, span{start, end})
+	}
+}
+
+// masked returns text[from:to] with one Mask for each run of marked bytes.
+func (sc *scan) masked(from, to int) string {
+	if len(sc.spans) == 0 {
+		return sc.text[from:to]
+	}
+	slices.SortFunc(sc.spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var out strings.Builder
+	done := from
+	for _, s := range sc.spans {
+		if s.end <= done || s.start >= to {
+			continue
+		}
+		if s.start > done || out.Len() == 0 {
+			out.WriteString(sc.text[done:max(s.start, done)])
+			out.WriteString(Mask)
+		}
+		done = min(s.end, to)
+	}
+	out.WriteString(sc.text[done:to])
+	return out.String()
+}

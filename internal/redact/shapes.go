@@ -1,0 +1,86 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// shape is a credential that is known by its look or by the words around it.
+type shape struct {
+	clues   []string              // the text holds one of these wherever pattern matches
+	pattern func() *regexp.Regexp // its first group is the credential
+	class   class                 // if set, what the group must also pass as
+}
+
+func newShape(pattern string, clues ...string) shape {
+	return shape{clues: clues, pattern: lazyRegexp(pattern)}
+}
+
+func (s shape) judgedAs(c class) shape {
+	s.class = c
+	return s
+}
+
+// argument is a shell word, without its quotes.
+const argument = `(?:'([^'\n]+)'|\\*"([^"\n]*[^"\n\\])|([^\s"'\\-][^\s"']*))`
+
+var shapes = []shape{
+	// JSON web tokens, and the tokens of OpenShift and of kubeadm.
+	newShape(`(eyJ[\w-]{8,}\.[\w-]{2,}(?:\.[\w-]*)*)`, "eyJ"),
+	newShape(`sha256~([\w-]{16,})`, "sha256~"),
+	newShape(`(?i:token|join|bootstrap)[^\n]{0,40}?\b[a-z0-9]{6}\.([a-z0-9]{16})(?:[^\w.-]|\.?$|\.\s)`, "oken", "OKEN", "kubeadm", "ootstrap"),
+	newShape(`(?i:bearer)\s+([\w.~+/-]{6,}=*)`, "earer ", "EARER ").judgedAs(token),
+	newShape(`Basic\s+([A-Za-z0-9+/]{12,}=*)`, "Basic ").judgedAs(suspect),
+
+	// Cloud providers and hosted services.
+	newShape(`\b((?:AKIA|ASIA)[A-Z0-9]{16})\b`, "AKIA", "ASIA"),
+	newShape(`\b(AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,})`, "AIza", "ya29.", "GOCSPX-"),
+	newShape(`([\w.~-]{3}\dQ~[\w.~-]{31,34})`, "Q~"),
+	newShape(`\b(gh[pousr]_\w{20,}|github_pat_\w{20,})`, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+	newShape(`\b((?:glpat-|dckr_pat_|hvs\.|sk_live_|rk_live_|sk-proj-)[\w-]{20,})`, "glpat-", "dckr_pat_", "hvs.", "k_live_", "sk-proj-"),
+	newShape(`\b((?:xox[a-z]|xapp)-\d[\w-]{9,})`, "xox", "xapp-"),
+
+	// Webhooks, whose address is all that is needed to use them.
+	newShape(`hooks\.slack\.com/\w+/([\w/-]+)`, "hooks.slack.com"),
+	newShape(`(?:discord(?:app)?\.com/api/webhooks|office\.com/webhook(?:b2)?)/([\w/@-]+)`, "/webhook"),
+	newShape(`/buildconfigs/[\w.-]+/webhooks/([\w=-]+)/`, "/webhooks/"),
+	newShape(`api\.telegram\.org/bot([\w:-]+)`, "api.telegram.org"),
+
+	// Password hashes of htpasswd, shadow and LDAP.
+	newShape(`(\$(?:2[abxy]?|apr1|[1567]|g?y|argon2i?d?)\$[\w./=,+]+\$[\w./=,+$]{16,})`, "$2", "$apr1$", "$1$", "$5$", "$6$", "$7$", "y$", "$argon2"),
+	newShape(`\{(?:S?SHA\d*|S?MD5|CRYPT)\}([\w./+=]{12,})`, "{SHA", "{SSHA", "MD5}", "{CRYPT}"),
+
+	// Commands with a one-letter password flag, and other syntaxes.
+	newShape(`\b(?:(?:oc|podman|docker|buildah|skopeo|registry|az) login|sshpass)\b[^\n|;&]{0,200}? -p[ =]?`+argument, " login ", "sshpass").judgedAs(password),
+	newShape(`\b(?:mysql|mariadb)\w*\b[^\n|;&]{0,200}? -p`+argument, " -p").judgedAs(password),
+	newShape(`\b(?:ldap[a-z]+ [^\n|;&]{0,200}?-w|redis-cli [^\n|;&]{0,200}?-a|ipmitool [^\n|;&]{0,200}?-P) `+argument, " -w ", "redis-cli", "ipmitool").judgedAs(password),
+	newShape(`\bhtpasswd(?: -\w+)* -\w*b\w*(?: -\w+)* \S+ \S+ `+argument, "htpasswd -").judgedAs(password),
+	newShape(`(?:IDENTIFIED BY|PASSWORD|identified by|with password) '([^'\n]+)'`, "BY '", "by '", "PASSWORD '", "password '").judgedAs(password),
+	newShape(`(?m)(?:\b(?:requirepass|masterauth|auth_pass|bindpw)|\bstats auth [^\s:]+:|\bmachine \S+\s+login \S+\s+password) ?([^\s"]+)`, "requirepass ", "masterauth ", "auth_pass ", "bindpw ", "stats auth ", "machine ").judgedAs(password),
+	newShape(`<[\w:-]*(?i:password|secret|token)>([^<\n]+)</`, "</").judgedAs(password),
+	newShape(`[\w.-]:([^\s:"']+)@(?:tcp|unix)\(`, "@tcp(", "@unix(").judgedAs(password),
+	newShape(`(?i:_proxy|sProxy|pProxy)\\*"?[=:] ?\\*["']?[\w.%\\-]+:([^\s/"'][^\s"']*)@`, "_proxy", "_PROXY", "Proxy").judgedAs(password),
+	newShape(`jdbc:oracle:\w+:\w+/([^\s"']+)@`, "jdbc:oracle:").judgedAs(password),
+
+	// File contents: Ignition's data URLs, and the byte dumps of a file diff.
+	newShape(`\bdata:(?:[a-z]+/[\w.+-]+)?(?:;[\w=-]*)*,([\w%+/=.~!$&*,;:@?'()-]*[\w%+/=])`, "data:,", "data:;", "data:text/", "data:application/"),
+	newShape(`((?:0x[0-9a-f]{2}, ){8}[^\n]*)`, ", 0x"),
+}
+
+func (sc *scan) findShapes() {
+	for _, shape := range shapes {
+		if !slices.ContainsFunc(shape.clues, func(clue string) bool { return strings.Contains(sc.text, clue) }) {
+			continue
+		}
+		for _, match := range shape.pattern().FindAllStringSubmatchIndex(sc.text, -1) {
+			groups := match[2:]
+			for groups[0] < 0 {
+				groups = groups[2:]
+			}
+			if shape.class == ordinary || shape.class.hidesInProse(sc.text[groups[0]:groups[1]], true) {
+				sc.mask(groups[0], groups[1])
+			}
+		}
+	}
+}

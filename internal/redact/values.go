@@ -1,0 +1,125 @@
+package redact
+
+import "strings"
+
+var (
+	objectNameChars = setOf(lowerChars + digitChars + "-./:,_")
+	pathChars       = setOf(alnumChars + "-./_~$(){}@*")
+	generatedChars  = setOf(alnumChars + "+/=_-.~")
+	proseChars      = setOf(lowerChars + upperChars + "-'")
+
+	// Values that say that there is no credential, or switch a feature.
+	isAbsence = wordSet(`true false null nil none <nil> <none> <set> <empty> <unset> <redacted> [redacted] <masked> <hidden>
+		redacted ***hidden*** ~ {} [] yes no on off enabled disabled required optional unset`)
+	// What an error can say in one word after "password: ".
+	isErrorWord = wordSet("eof timeout unauthorized forbidden invalid missing empty expired denied failed error unknown notfound ok")
+
+	variableUse = lazyRegexp(`^(?:\$\([\w.-]+\)?|\$\{\{?[\w.-]+\}?\}?|\$[A-Z_]+|\{\{.*|%[svq]|<[A-Za-z_ -]+>)$`)
+)
+
+// hides reports whether value is a credential, under a name of this class.
+func (c class) hides(value string) bool {
+	if c == ordinary {
+		return false
+	}
+	value = strings.TrimSpace(value)
+	if isPlaceholder(value) {
+		return false
+	}
+	switch c {
+	case suspect:
+		return looksGenerated(value)
+	case reference:
+		return !isPath(value) && !isSentence(value) && !canNameObject(value)
+	case token:
+		return !isPath(value) && !isSentence(value) && !isSmallNumber(value)
+	default:
+		return !isPath(value) || uppers.some(value)
+	}
+}
+
+// hidesInProse is hides for the word after a name that ends a clause, as in
+// "failed to fetch token: connection refused".
+func (c class) hidesInProse(word string, endsLine bool) bool {
+	word = strings.TrimRight(word, ".:")
+	if !c.hides(word) || strings.Contains(word, "://") {
+		return false
+	}
+	switch {
+	case isPlainWord(word):
+		return c == password && endsLine && !isErrorWord(strings.ToLower(word))
+	case c == password:
+		return !isSmallNumber(word)
+	case c == token:
+		return len(word) >= 6 && (looksGenerated(word) || (digits.some(word) && !strings.ContainsAny(word, "/:(=")))
+	default:
+		return looksGenerated(word)
+	}
+}
+
+// isPlaceholder reports whether value only stands for a credential, or for its absence.
+func isPlaceholder(value string) bool {
+	switch {
+	case strings.Trim(value, "*") == "", strings.Trim(value, "x") == "", value == Mask:
+		return true
+	case len(value) > 80:
+		return false
+	case strings.ContainsAny(value[:1], "${%<") && variableUse().MatchString(value):
+		return true
+	}
+	return isAbsence(strings.ToLower(value))
+}
+
+func isPath(value string) bool {
+	rooted := strings.HasPrefix(value, "/") || strings.HasPrefix(value, "./") || strings.HasPrefix(value, "~/")
+	if !rooted {
+		return hasAnySuffix(value, ".key", ".pem", ".crt", ".json", ".yaml", ".kubeconfig") && pathChars.all(value)
+	}
+	// Base64 can start with a slash too.
+	first, _, _ := strings.Cut(value[1:], "/")
+	return pathChars.all(value) && !uppers.some(first) && !looksGenerated(first)
+}
+
+func isSmallNumber(value string) bool {
+	return len(value) < 6 && digits.all(value)
+}
+
+func isPlainWord(word string) bool {
+	return word != "" && len(word) <= 24 && proseChars.all(word) && !isScrambled(word)
+}
+
+func isSentence(value string) bool {
+	first, rest, _ := strings.Cut(value, " ")
+	return rest != "" && isPlainWord(strings.TrimRight(first, ":,")) && !isAuthScheme(strings.ToLower(first))
+}
+
+// canNameObject reports whether value reads as a name or "namespace/name".
+func canNameObject(value string) bool {
+	if isPlainWord(value) {
+		return true
+	}
+	if !objectNameChars.all(value) || looksGenerated(value) {
+		return false
+	}
+	return strings.ContainsAny(value, "-./") || len(value) < 7 || !digits.some(value)
+}
+
+// looksGenerated reports whether value has the look of random bytes in base64 or hex.
+func looksGenerated(value string) bool {
+	const shortest = 16
+	if len(value) < shortest || !generatedChars.all(value) {
+		return false
+	}
+	return isScrambled(value) || (alnums.all(value) && digits.some(value) && letters.some(value) && !(uppers.some(value) && lowers.some(value)))
+}
+
+// isScrambled reports whether s changes case more often than words do.
+func isScrambled(s string) bool {
+	rises := 0
+	for i := 1; i < len(s); i++ {
+		if uppers[s[i]] && (lowers[s[i-1]] || digits[s[i-1]]) && !(lowers.at(s, i+1) && lowers.at(s, i+2)) {
+			rises++
+		}
+	}
+	return rises >= 2 && rises*20 >= len(s) && lowers.some(s)
+}
