@@ -1,6 +1,10 @@
 package manifest
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/inquest/inquest/bundle/manifest/blockyaml"
+)
 
 const jsonSpace = " \t\r\n"
 
@@ -34,7 +38,7 @@ func (b *brackets) feed(data []byte, i int) (int, bool) {
 		}
 		switch c {
 		case '\n':
-			i += indentOf(data[i:])
+			i += blockyaml.Indent(data[i:])
 		case '"':
 			b.inString = true
 		case '{', '[':

@@ -10,6 +10,8 @@ import (
 
 	yamlv3 "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
+
+	"github.com/inquest/inquest/bundle/manifest/blockyaml"
 )
 
 // SyntaxError says why an item cannot be decoded, without quoting its values.
@@ -58,6 +60,9 @@ func (l Limits) convert(raw []byte, f Format, lean bool) ([]byte, error) {
 }
 
 func (l Limits) convertYAML(raw []byte, lean bool) ([]byte, error) {
+	if object, ok := blockyaml.Object(raw, blockyaml.Options{MaxDepth: l.Depth, SkipManagedFields: lean}); ok {
+		return object, nil
+	}
 	value, err := l.convertWithLibrary(raw)
 	if err != nil {
 		return nil, err
@@ -76,7 +81,7 @@ func (l Limits) convertYAML(raw []byte, lean bool) ([]byte, error) {
 }
 
 // isElement reports whether raw is an element of a block sequence, with its dash.
-func isElement(raw []byte) bool { return isDash(firstLine(firstBytes(raw[indentOf(raw):], 3))) }
+func isElement(raw []byte) bool { return isDash(firstLine(firstBytes(raw[blockyaml.Indent(raw):], 3))) }
 
 func (l Limits) convertWithLibrary(raw []byte) ([]byte, error) {
 	if err := l.checkAliases(raw); err != nil {

@@ -2,9 +2,9 @@ package manifest
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math/bits"
 	"strings"
+
+	"github.com/inquest/inquest/bundle/manifest/blockyaml"
 )
 
 // lexer follows the outline of block YAML line by line, without decoding it.
@@ -51,24 +51,11 @@ func (l *lexer) depth() int { return len(l.levels) - 1 }
 // parent is the column of the innermost collection.
 func (l *lexer) parent() int { return l.levels[len(l.levels)-1] >> 1 }
 
-func indentOf(text []byte) int {
-	n := 0
-	for ; n+8 <= len(text); n += 8 {
-		if other := binary.LittleEndian.Uint64(text[n:]) ^ 0x2020202020202020; other != 0 {
-			return n + bits.TrailingZeros64(other)/8
-		}
-	}
-	for n < len(text) && text[n] == ' ' {
-		n++
-	}
-	return n
-}
-
 // nextLine moves to the next line that is not blank.
 func (l *lexer) nextLine() {
 	for start := l.end + 1; start < len(l.data); {
 		rest := l.data[start:]
-		indent := indentOf(rest)
+		indent := blockyaml.Indent(rest)
 		text := rest[indent:]
 		if n := bytes.IndexByte(text, '\n'); n >= 0 {
 			text = text[:n]
@@ -138,7 +125,7 @@ func (l *lexer) take(e *entry) {
 	for isDash(text) {
 		l.enter(2*column + 1)
 		e.dashes++
-		n := 1 + indentOf(text[1:])
+		n := 1 + blockyaml.Indent(text[1:])
 		text, column = text[n:], column+n
 	}
 	if len(text) > 0 && indicators[text[0]] {
@@ -232,7 +219,7 @@ func keyEnd(text []byte) int {
 		if end < 0 {
 			return -1
 		}
-		if end += indentOf(text[end:]); colonOf(text[end:]) == 0 {
+		if end += blockyaml.Indent(text[end:]); colonOf(text[end:]) == 0 {
 			return end
 		}
 		return -1

@@ -21,20 +21,21 @@ func LooksLikeManifest(head []byte) bool {
 		return false
 	}
 	for len(head) > 0 {
+		_, rest, _ := bytes.Cut(head, newline)
 		switch classify(firstLine(head)) {
 		case byteOrderMark:
 			head = head[len(utf8BOM):]
 		case documentMarker:
 			head = head[len("---"):]
 		case ignorable, commandError:
-			_, head, _ = bytes.Cut(head, newline)
+			head = rest
 		case content:
 			if startsJSON(head) {
 				return looksLikeJSONObjects(head)
 			}
 			return looksLikeYAMLObjects(head, partial)
-		default:
-			return false
+		default: // perhaps a prompt of a shape that is not known
+			return hasPrefix(rest, "apiVersion: ")
 		}
 	}
 	return false

@@ -28,7 +28,7 @@ func (s *splitter) jsonDocument() {
 		s.problem(at.line, err)
 		return
 	}
-	raw := s.data[:size]
+	ahead, raw := s.data, s.data[:size]
 	s.consume(size)
 	if b.depth > 0 {
 		s.jsonList(at, slices.Clone(raw))
@@ -37,7 +37,9 @@ func (s *splitter) jsonDocument() {
 	id, err := s.parseJSON(raw, b.deepest)
 	if _, invalid := errors.AsType[*SyntaxError](err); invalid {
 		// Flow-style YAML can begin just as JSON does.
+		raw = ahead[:max(size, flowEnd(firstBytes(ahead, size+lineHead)))]
 		if id, yamlErr := s.parseYAML(raw); yamlErr == nil {
+			s.consume(len(raw) - size)
 			s.addYAMLDocument(&id, nil, raw, at)
 			return
 		}
@@ -112,7 +114,7 @@ func (s *splitter) jsonElement(indent int) error {
 			size = max(size, 1)
 			id, err = s.parseJSON(s.data[:size], b.deepest)
 		}
-		if _, invalid := errors.AsType[*SyntaxError](err); invalid || err == errCutOff {
+		if _, invalid := errors.AsType[*SyntaxError](err); invalid || err == errCutOff || err == nil && s.closedEarly(size) {
 			s.damaged = true
 			if s.endByIndent(indent) > 0 {
 				return s.jsonElement(indent)
@@ -125,6 +127,13 @@ func (s *splitter) jsonElement(indent int) error {
 	}
 	s.add(&id, err, at, size, JSON)
 	return nil
+}
+
+// closedEarly reports whether more of an object seems to follow the element of
+// this size, as when a line with an opening brace has been lost.
+func (s *splitter) closedEarly(size int) bool {
+	next := bytes.TrimLeft(s.peek(size + lineHead)[size:], ","+jsonSpace)
+	return hasPrefix(next, "}") || hasPrefix(next, `"`) && keyEnd(firstLine(next)) >= 0
 }
 
 // endByIndent returns the size of the pretty-printed object that starts the

@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	yamlv3 "go.yaml.in/yaml/v3"
+
+	"github.com/inquest/inquest/bundle/manifest/blockyaml"
 )
 
 // lenientReach is how far past a part a quote or bracket may be closed.
@@ -16,7 +18,7 @@ var errNotAlone = errors.New("a list element that cannot be read on its own")
 
 func (s *splitter) yamlDocument() {
 	line := s.peekLine()
-	column := indentOf(line)
+	column := blockyaml.Indent(line)
 	if isDash(line[column:]) {
 		s.yamlElements(layout{keyColumn: -1, dashColumn: column})
 		return
@@ -36,7 +38,7 @@ func (s *splitter) yamlDocument() {
 	raw := s.data[:found.size]
 	s.consume(found.size)
 	if found.atElement {
-		doc.dashColumn = indentOf(s.peekLine())
+		doc.dashColumn = blockyaml.Indent(s.peekLine())
 		s.yamlList(doc, at, slices.Clone(raw), &found)
 		return
 	}
@@ -109,7 +111,7 @@ func (s *splitter) yamlElements(doc layout) position {
 			s.consume(found.size)
 		}
 		s.add(&id, err, at, found.size, YAML)
-		if line := s.peekLine(); indentOf(line) != doc.dashColumn || !isDash(line[doc.dashColumn:]) {
+		if line := s.peekLine(); blockyaml.Indent(line) != doc.dashColumn || !isDash(line[doc.dashColumn:]) {
 			return at
 		}
 	}
@@ -134,7 +136,8 @@ func (s *splitter) cut(p part, doc layout) (stretch, error) {
 			}
 		}
 	}
-	if s.failed() && found.needsMore && (!found.atElement || len(s.data)-found.size <= doc.dashColumn+1) {
+	// In a stream that broke off, only the start of the next part proves this one whole.
+	if s.failed() && len(bytes.TrimSpace(firstBytes(s.data[found.size:], lineHead))) < len("-x") {
 		s.consume(len(s.data))
 		return stretch{}, errCutOff
 	}
