@@ -143,7 +143,7 @@ type bounds struct {
 func boundsOf(limitRanges []corev1.LimitRange, minor int) bounds {
 	b := bounds{map[corev1.ResourceName]*bound{}, map[corev1.ResourceName]*bound{}}
 	widen := func(side map[corev1.ResourceName]*bound, list corev1.ResourceList, direction int, limitRange string) {
-		for name, q := range list {
+		for name, q := range overlay(list) {
 			if current := side[name]; current == nil || q.Cmp(current.Quantity) == direction {
 				side[name] = &bound{q, limitRange}
 			}

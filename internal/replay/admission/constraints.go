@@ -17,6 +17,7 @@ func ValidateLimitRanges(p Pod, limitRanges []corev1.LimitRange, minor int) []Vi
 	var all []Violation
 	for i := range limitRanges {
 		for _, item := range limitRanges[i].Spec.Limits {
+			item = defaultItem(item)
 			var subjects []Container
 			switch item.Type {
 			case corev1.LimitTypeContainer:

@@ -25,30 +25,35 @@ func applyDefaults(p Pod, stage Stage) Step {
 	return e.step(stage)
 }
 
-// DefaultLimitRange returns a LimitRange as the API server stores it. In an item
-// of type Container, a missing default is the max, and a missing defaultRequest
-// is the default, else the min. The other functions here do this themselves.
+// DefaultLimitRange returns a LimitRange as the API server stores it. Values are
+// rounded up to 0.001. In an item of type Container, a missing default is the max,
+// and a missing defaultRequest is the default, else the min. The other functions
+// here do this themselves.
 func DefaultLimitRange(limitRange *corev1.LimitRange) *corev1.LimitRange {
 	stored := limitRange.DeepCopy()
-	for i := range stored.Spec.Limits {
-		if item := &stored.Spec.Limits[i]; item.Type == corev1.LimitTypeContainer {
-			item.Default, item.DefaultRequest = itemDefaults(item)
-		}
+	for i, item := range stored.Spec.Limits {
+		stored.Spec.Limits[i] = defaultItem(item)
 	}
 	return stored
 }
 
-func itemDefaults(item *corev1.LimitRangeItem) (limits, requests corev1.ResourceList) {
-	limits = overlay(item.Max, item.Default)
-	return limits, overlay(item.Min, limits, item.DefaultRequest)
+func defaultItem(item corev1.LimitRangeItem) corev1.LimitRangeItem {
+	if item.Type == corev1.LimitTypeContainer {
+		item.Default = overlay(item.Max, item.Default)
+		item.DefaultRequest = overlay(item.Min, item.Default, item.DefaultRequest)
+	}
+	item.Min, item.Max, item.MaxLimitRequestRatio = overlay(item.Min), overlay(item.Max), overlay(item.MaxLimitRequestRatio)
+	return item
 }
 
-// overlay merges lists into a new one; later lists win.
+// overlay merges lists into a new one, rounded as the API server rounds. Later lists win.
 func overlay(lists ...corev1.ResourceList) corev1.ResourceList {
 	merged := corev1.ResourceList{}
 	for _, list := range lists {
 		for name, q := range list {
-			merged[name] = q.DeepCopy()
+			q = q.DeepCopy()
+			q.RoundUp(resource.Milli)
+			merged[name] = q
 		}
 	}
 	return merged

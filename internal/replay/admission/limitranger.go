@@ -16,10 +16,10 @@ const limitRangerPrefix = "LimitRanger plugin set: "
 // containerDefaults returns a LimitRange's defaults; its last item wins.
 func containerDefaults(limitRange *corev1.LimitRange) Container {
 	var defaults Container
-	for i := range limitRange.Spec.Limits {
-		if item := &limitRange.Spec.Limits[i]; item.Type == corev1.LimitTypeContainer {
-			limits, requests := itemDefaults(item)
-			defaults.Limits, defaults.Requests = overlay(defaults.Limits, limits), overlay(defaults.Requests, requests)
+	for _, item := range limitRange.Spec.Limits {
+		if item.Type == corev1.LimitTypeContainer {
+			item = defaultItem(item)
+			defaults.Limits, defaults.Requests = overlay(defaults.Limits, item.Default), overlay(defaults.Requests, item.DefaultRequest)
 		}
 	}
 	return defaults

@@ -51,7 +51,12 @@ type Field struct {
 }
 
 // String returns the field's path under a container's resources, such as "limits.cpu".
-func (f Field) String() string { return string(f.Kind) + "s." + string(f.Resource) }
+func (f Field) String() string {
+	if f.Kind == "" {
+		return string(f.Resource)
+	}
+	return string(f.Kind) + "s." + string(f.Resource)
+}
 
 // NewPod returns the resources of a pod or a template. It shares their maps.
 func NewPod(spec *corev1.PodSpec, annotations map[string]string) Pod {

@@ -152,13 +152,13 @@ func Solve(pairs []Pair) Solution {
 // and memory in the containers that both have.
 //
 // LimitRange defaults count only if the pod has LimitRangerAnnotation. If it has
-// and the LimitRanges are not given, any value that the template lacks may be
-// their default, and so never makes a step Needed.
+// and the LimitRanges are not given, or disagree, a value that the template lacks
+// may be their default, and so never makes a step Needed.
 func Fit(pair Pair) Solution {
 	_, ranged := pair.Pod.Annotations[LimitRangerAnnotation]
 	input := applyDefaults(pair.Template, StageDefaulting).After
 	if ranged {
-		input = applyLimitRanges(input, pair.Cluster.LimitRanges).After
+		input = applyLimitRanges(keepUncertainDefaults(input, pair), pair.Cluster.LimitRanges).After
 	}
 	if mode := PartitioningOf(pair.Pod); mode != NotPartitioned {
 		input = applyPartitioning(input, mode).After
@@ -170,12 +170,27 @@ func Fit(pair Pair) Solution {
 		if !ok {
 			continue
 		}
-		if ranged && len(pair.Cluster.LimitRanges) == 0 {
-			before.Limits, before.Requests = overlay(after.Limits, before.Limits), overlay(after.Requests, before.Requests)
-		}
 		s = s.And(fitContainer(pair.Pod, before, after, b))
 	}
 	return s
+}
+
+// keepUncertainDefaults gives the template the pod's own value wherever a
+// LimitRange may have supplied one that cannot be predicted.
+func keepUncertainDefaults(template Pod, pair Pair) Pod {
+	uncertain := LimitRangeConflicts(pair.Cluster.LimitRanges)
+	if len(pair.Cluster.LimitRanges) == 0 {
+		uncertain = []Field{field(Limit, cpu), field(Limit, memory), field(Request, cpu), field(Request, memory)}
+	}
+	e := edit(template)
+	for i, c := range template.Containers {
+		for _, f := range uncertain {
+			if f.Container = c.Name; c.Value(f.Kind, f.Resource) == nil {
+				e.set(i, Change{Field: f, To: pair.Pod.Value(f)})
+			}
+		}
+	}
+	return e.Pod
 }
 
 // fitContainer solves each step alone, which is possible because the finished

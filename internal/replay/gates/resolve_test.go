@@ -1,0 +1,55 @@
+package gates
+
+import (
+	"fmt"
+	"testing"
+)
+
+func resolve(minor int, name string, values ...string) Resolution {
+	b := Binary{Process: Kubelet, Minor: minor}
+	var layers []Layer
+	for i, value := range values {
+		layers = append(layers, Layer{fmt.Sprint("layer ", i), b.Settings(value)})
+	}
+	return b.Resolve(name, layers...)
+}
+
+func TestResolve(t *testing.T) {
+	const dns, expanded = "CustomPodDNS", "ExpandedDNSConfig"
+	for i, tc := range []struct {
+		got     Resolution
+		enabled bool
+		layer   int
+		fatal   bool
+	}{
+		{resolve(11, dns, "PodPriority=false"), true, DefaultLayer, false},
+		{resolve(11, dns, "CustomPodDNS=true", "CustomPodDNS=false", ""), false, 1, false},
+		{resolve(9, dns, "AllAlpha=true"), true, 0, false},
+		{resolve(9, dns, "CustomPodDNS=false", "AllAlpha=true"), false, 0, false},
+		{resolve(11, dns, "AllAlpha=false,AllBeta=false"), true, DefaultLayer, false},
+		{resolve(26, expanded, "AllBeta=false"), false, 0, false},
+		{resolve(14, dns, "CustomPodDNS=false"), true, DefaultLayer, true},
+		{resolve(16, dns, "CustomPodDNS=false"), true, DefaultLayer, true},
+		{resolve(21, expanded, "AllAlpha=true"), false, DefaultLayer, false},
+		{resolve(27, "BuildCSIVolumes", "BuildCSIVolumes=true"), true, 0, true},
+	} {
+		if r := tc.got; r.Enabled != tc.enabled || r.Layer != tc.layer || (r.Problem != nil && r.Problem.Fatal) != tc.fatal {
+			t.Errorf("case %d: got %+v", i, r)
+		}
+	}
+}
+
+func TestResolveSteps(t *testing.T) {
+	var got string
+	for _, step := range resolve(9, "CustomPodDNS", "", "AllAlpha=true", "CustomPodDNS=false").Steps {
+		got += fmt.Sprintf("%s: %s: %t\n", step.Source, step.Text, step.Enabled)
+	}
+	const want = `default: alpha in Kubernetes 1.9, off by default: false
+layer 0: does not set it: false
+layer 1: sets AllAlpha=true, which covers this alpha gate: true
+layer 2: sets CustomPodDNS=false: false
+`
+	if got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
