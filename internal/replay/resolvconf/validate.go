@@ -96,7 +96,7 @@ func validateSearches(searches []string, minor int, settings []gates.Setting) []
 		if relaxed && domain == "." {
 			continue
 		}
-		// A trailing dot was first allowed between 1.14 and 1.24; in doubt, accept it.
+		// A trailing dot was first allowed in 1.14 or 1.15; in doubt, accept it.
 		if minor >= 14 {
 			domain = strings.TrimSuffix(domain, ".")
 		}
