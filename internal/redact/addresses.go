@@ -69,6 +69,9 @@ func ipv4With(sep byte, s string, i int) (addr netip.Addr, end int, ok bool) {
 			}
 			end++
 		}
+		if !digits.at(s, end) {
+			return addr, i, false
+		}
 		end = digits.skip(s, end)
 	}
 	addr, err := netip.ParseAddr(strings.ReplaceAll(s[i:end], string(sep), "."))

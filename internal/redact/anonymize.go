@@ -16,6 +16,7 @@ type Anonymizer struct {
 	// known holds the stand-in for each given host and domain, by lower-case name.
 	known        map[string]string
 	longestKnown int
+	siteDomains  map[string]bool
 
 	hosts, domains, labels, users, macs numbering[string]
 	addresses                           addressBook
@@ -40,7 +41,7 @@ var isGenericHost = wordSet("localhost master worker node infra bootstrap api ap
 // NewAnonymizer returns an Anonymizer that knows a site's hosts and domains. It
 // finds those inside longer names too, and others wherever they read as DNS names.
 func NewAnonymizer(hosts, domains []string) *Anonymizer {
-	a := &Anonymizer{known: map[string]string{}}
+	a := &Anonymizer{known: map[string]string{}, siteDomains: map[string]bool{}}
 	for _, domain := range normalized(domains) {
 		a.learnDomain(domain)
 	}
@@ -69,8 +70,18 @@ func normalized(names []string) []string {
 }
 
 func (a *Anonymizer) learnDomain(domain string) {
-	if domain != "" && domain != "localdomain" && !isClusterLocal(domain) {
-		a.learn(domain, a.domainStandIn(domain))
+	if domain == "" || domain == "localdomain" || domain == "local" || isClusterLocal(domain) {
+		return
+	}
+	a.siteDomains[domain] = true
+	// A domain of one label, such as "internal", is a plain word when it stands alone.
+	if strings.Contains(domain, ".") {
+		standIn := a.domainStandIn(domain)
+		a.learn(domain, standIn)
+		a.learn(strings.ReplaceAll(domain, ".", "-"), strings.ReplaceAll(standIn, ".", "-"))
+	}
+	if parent := registeredDomain(domain); !isPublic(parent) {
+		a.siteDomains[parent] = true
 	}
 }
 
@@ -116,6 +127,14 @@ func nextBoundary(s string, i int) int {
 		return i + len("%2F")
 	case s[i] == '\\' && i+1 < len(s) && strings.IndexByte("nrt", s[i+1]) >= 0:
 		return i + len(`\n`)
+	case strings.HasPrefix(s[i:], `\u00`) && hexes.at(s, i+4) && hexes.at(s, i+5):
+		return i + len(`\u003e`)
+	}
+	// A careless message joins a word and an address.
+	if end := letters.skip(s, i); end > i+1 {
+		if addr, _, ok := ipv4With('.', s, end); ok && addr.IsPrivate() {
+			return end
+		}
 	}
 	return max(i+1, alnums.skip(s, i))
 }

@@ -10,6 +10,8 @@ var (
 	lineEnds   = setOf("\r\n")
 
 	isAuthScheme = wordSet("bearer basic token negotiate digest ntlm apikey aws4-hmac-sha256 sharedkey splunk")
+	// The sources of "passwd:" in nsswitch.conf.
+	isNameService = wordSet("files compat sss altfiles systemd")
 	// Query parameters that are credentials only there.
 	isSigningParameter = wordSet("sig signature x-amz-signature x-amz-credential x-goog-signature x-goog-credential awsaccesskeyid")
 )
@@ -66,7 +68,7 @@ func (sc *scan) assignmentAt(separator int) int {
 	if hasSuffixFold(a.name, "authorization") {
 		return sc.maskAuthorization(a.valueStart)
 	}
-	if s[a.valueStart] == '[' && !strings.HasPrefix(s[a.valueStart:], Mask) {
+	if opensList(s, a.valueStart) {
 		return sc.maskList(c, a.valueStart+1)
 	}
 	prose := a.isProse(s)
@@ -85,12 +87,24 @@ func (a assignment) class(kind string, inQuery bool) class {
 		return password
 	case inQuery && a.name == "code":
 		return suspect
+	case a.name == "auth" && a.quotedName:
+		return token // a pull secret's entry
 	case a.name == "secret" && kind == "OAuthClient":
 		return password
 	case strings.HasPrefix(a.name, "//"):
 		return ordinary // a URL's user or host
 	}
-	return classify(a.name)
+	c := classify(a.name)
+	if c == password && isObjectOrFile(a.name) && !a.quotedName && a.valueStart > a.separator+1 {
+		return token
+	}
+	return c
+}
+
+// isObjectOrFile tells "namespace/name" and paths from keys such as "example.com/password".
+func isObjectOrFile(name string) bool {
+	prefix, _, ok := strings.Cut(name, "/")
+	return ok && !strings.Contains(prefix, ".")
 }
 
 // isProse reports whether the name ends a clause or a path, and so may be
@@ -102,18 +116,24 @@ func (a assignment) isProse(s string) bool {
 	if strings.Contains(a.name, "/") && !a.quotedName {
 		return true
 	}
+	if !blanks.at(s, a.separator+1) {
+		return false
+	}
 	before := a.nameStart
 	if a.quotedName {
-		if !blanks.at(s, a.separator+1) {
-			return false
-		}
 		before = escapes.skipBack(s, max(0, before-1))
-	} else if strings.Contains(a.name, "_") {
+	} else if a.isIdentifier() {
 		return false
 	}
 	previousEnd := blanks.skipBack(s, before)
 	previousStart := letters.skipBack(s, previousEnd)
 	return previousEnd < before && previousStart < previousEnd && !digits.at(s, previousStart-1)
+}
+
+// isIdentifier reports whether the name is one that only code would use, such
+// as DB_PASSWORD or bindPassword, and so is no word of a sentence.
+func (a assignment) isIdentifier() bool {
+	return strings.Contains(a.name, "_") || (lowers.at(a.name, 0) && uppers.some(a.name))
 }
 
 func (sc *scan) maskBare(a assignment, c class, prose, inQuery bool) int {
@@ -132,16 +152,26 @@ func (sc *scan) maskBare(a assignment, c class, prose, inQuery bool) int {
 		}
 	case !c.hides(word):
 		return 0
-	case s[a.separator] == ':' && isSentence(rest) && (c != password || !wholeLine) && !c.hidesInProse(word, false) && a.valueStart > a.separator+1:
+	case strings.HasPrefix(s[a.separator:], ": ") && isSentence(rest) && !c.hidesInProse(word, wholeLine || a.isIdentifier()):
+		return 0
+	case s[a.separator] == ':' && isRemark(a.name, rest):
 		return 0
 	}
 	end := bareEnd(s, start, inQuery)
 	// In YAML, INI and env files a value runs to the end of its line.
-	if wholeLine && c == password && (s[a.separator] == ':' || !strings.Contains(rest[len(word):], "=")) {
+	if wholeLine && c == password && len(rest) >= len(word) && (s[a.separator] == ':' || !strings.Contains(rest[len(word):], "=")) {
 		end = blanks.skipBack(s, lineEnds.next(s, start))
 	}
 	sc.mask(start, end)
 	return end
+}
+
+// isRemark reports whether what follows "name: " is about the value, not the
+// value: an error, or the size that "describe" prints for a Secret's key.
+func isRemark(name, rest string) bool {
+	first, more, _ := strings.Cut(rest, " ")
+	return (more == "bytes" && digits.all(first)) || (name == "passwd" && isNameService(first)) ||
+		(more != "" && isErrorWord(strings.ToLower(first)))
 }
 
 // startsLine reports whether only indentation and list dashes precede i.
@@ -158,6 +188,15 @@ func opensStructure(word string) bool {
 	typeName, _, braced := strings.Cut(word, "{")
 	return isBlockHeader(word) || strings.HasPrefix(word, "map[") || strings.HasPrefix(word, "(*") ||
 		(braced && (word[0] == '&' || strings.Contains(typeName, ".")))
+}
+
+// opensList tells a list at i from a password that starts with a bracket.
+func opensList(s string, i int) bool {
+	if s[i] != '[' || strings.HasPrefix(s[i:], Mask) {
+		return false
+	}
+	word := wordAt(s, i)
+	return !strings.Contains(word, "]") || strings.HasPrefix(word, "[]") || strings.ContainsAny(word, `"'`)
 }
 
 // maskList marks the credentials among the entries of a bracketed list.

@@ -2,6 +2,8 @@ package redact
 
 import "strings"
 
+const pemFooter = "-----END"
+
 var (
 	pemChars = setOf(alnumChars + "+/=")
 
@@ -23,29 +25,28 @@ func afterLogPrefix(s string, start, end int) int {
 
 // findPrivateKeys marks the body of each PEM private key, whole or cut off.
 func (sc *scan) findPrivateKeys() {
-	const footer = "-----END"
 	s := sc.text
 	if strings.Contains(s, "PRIVATE KEY") {
-		done := 0
 		for _, header := range keyHeader().FindAllStringIndex(s, -1) {
-			if header[1] > done {
-				done = indexFrom(s, footer, header[1])
-				sc.maskKeyBody(header[1], done)
-			}
+			sc.maskKeyBody(header[1], indexFrom(s, "-----", header[1]))
 		}
 	}
 	sc.findHeadlessKey()
 }
 
-// maskKeyBody marks what follows a key's header. Without a footer, the key ends
-// at the first line that cannot be part of one.
+func isKeyFooter(s string) bool {
+	return strings.HasPrefix(s, pemFooter) && strings.Contains(s[:min(len(s), 40)], "PRIVATE KEY")
+}
+
+// maskKeyBody marks what lies between a key's header and the next PEM marker.
+// Without a footer, the key ends at the first line that cannot be part of one.
 func (sc *scan) maskKeyBody(start, end int) {
 	s := sc.text[:end]
-	closed := end < len(sc.text)
+	closed := isKeyFooter(sc.text[end:])
 	for first := true; start < end; first = false {
 		lineEnd := indexFrom(s, "\n", start)
 		from := blanks.skip(s, afterLogPrefix(s, start, lineEnd))
-		body := strings.TrimRight(s[from:lineEnd], " \t\r")
+		body := s[from:trimmedEnd(s, from, lineEnd)]
 		switch {
 		case body == "" || body == Mask || strings.HasPrefix(body, "Proc-Type:") || strings.HasPrefix(body, "DEK-Info:"):
 		case closed && !first && lineEnd == end && !pemChars.at(s, end-1) && strings.Contains(body, " "): // the footer's own prefix
@@ -71,15 +72,15 @@ func hasKeyMaterial(s string) bool {
 // may be a key whose start is out of sight, and the short line that ends them.
 func (sc *scan) findHeadlessKey() {
 	s := sc.text
-	marker := min(indexFrom(s, "-----BEGIN", 0), indexFrom(s, "-----END", 0))
-	endsKey := strings.HasPrefix(s[marker:], "-----END")
-	if endsKey && !strings.Contains(s[marker:min(len(s), marker+40)], "PRIVATE KEY") {
+	marker := min(indexFrom(s, "-----BEGIN", 0), indexFrom(s, pemFooter, 0))
+	endsKey := isKeyFooter(s[marker:])
+	if !endsKey && strings.HasPrefix(s[marker:], pemFooter) {
 		return
 	}
 	previousFull := false
 	for start := 0; start < marker; {
 		lineEnd := indexFrom(s[:marker], "\n", start)
-		end := max(start, spaces.skipBack(s[:lineEnd], lineEnd))
+		end := trimmedEnd(s, start, lineEnd)
 		from := pemChars.skipBack(s, end)
 		alone := from == start || blanks.at(s, from-1)
 		full := alone && (end-from == 64 || end-from == 70) && isScrambled(s[from:end])
@@ -108,22 +109,35 @@ func (sc *scan) findFileDiffs() {
 		if inline < len(line) {
 			sc.mask(blanks.skip(s, i+inline), i+len(line))
 		}
+		lineStart := strings.LastIndexByte(s[:i], '\n') + 1
 		i = end
 		if sc.inLog || inline < len(line) || strings.HasSuffix(line, ":") {
-			i = sc.maskUntilNextRecord(end)
+			i = sc.maskUntilNextRecord(end, journalUnit(s[lineStart:afterLogPrefix(s, lineStart, end)]))
 		}
 	}
 }
 
-func (sc *scan) maskUntilNextRecord(lineEnd int) int {
+// journalUnit returns the "name[pid]:" of a journal's prefix, or "".
+func journalUnit(prefix string) string {
+	prefix = strings.TrimSpace(prefix)
+	if !strings.HasSuffix(prefix, ":") {
+		return ""
+	}
+	return prefix[strings.LastIndexByte(prefix, ' ')+1:]
+}
+
+func (sc *scan) maskUntilNextRecord(lineEnd int, unit string) int {
 	s := sc.text
 	for lineEnd < len(s) {
 		end := indexFrom(s, "\n", lineEnd+1)
 		start := afterLogPrefix(s, lineEnd+1, end)
-		if recordStart().MatchString(s[start:min(end, start+judged)]) {
-			break
+		// Other programs write to the journal in between.
+		if writer := journalUnit(s[lineEnd+1 : start]); writer == "" || writer == unit {
+			if recordStart().MatchString(s[start:min(end, start+judged)]) {
+				break
+			}
+			sc.mask(blanks.skip(s, start), trimmedEnd(s, start, end))
 		}
-		sc.mask(blanks.skip(s, start), spaces.skipBack(s, end))
 		lineEnd = end
 	}
 	return lineEnd

@@ -25,7 +25,6 @@ var (
 	alnums  = setOf(alnumChars)
 	hexes   = setOf(digitChars + "abcdefABCDEF")
 	blanks  = setOf(" \t")
-	spaces  = setOf(" \t\r\n")
 	quotes  = setOf("\"'`")
 	escapes = setOf(`\`)
 )
@@ -89,6 +88,11 @@ func indexFrom(s, sub string, i int) int {
 		return i + n
 	}
 	return len(s)
+}
+
+// trimmedEnd returns where s[start:end] ends without its trailing white space.
+func trimmedEnd(s string, start, end int) int {
+	return start + len(strings.TrimRight(s[start:end], " \t\r\n"))
 }
 
 // wordSet is a list of words, indexed on first use.

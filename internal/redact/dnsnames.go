@@ -18,15 +18,18 @@ var (
 	isSecondLevel = wordSet("co com org net ac gov edu or ne go gob")
 
 	// Domains of API groups, label keys, public registries and documentation.
-	isPublicDomain = wordSet(`k8s.io x-k8s.io kubernetes.io openshift.io openshift.com openshift.org okd.io coreos.com
-		redhat.com redhat.io quay.io docker.io docker.com gcr.io ghcr.io github.com github.io githubusercontent.com
-		golang.org go.dev google.com grpc.io uber.org gopkg.in etcd.io cncf.io ovn.org metal3.io metallb.io cri-o.io
+	isPublicDomain = wordSet(`k8s.io x-k8s.io kubernetes.io openshift.io okd.io coreos.com
+		redhat.io quay.io docker.io gcr.io ghcr.io github.com githubusercontent.com
+		golang.org go.dev grpc.io uber.org gopkg.in etcd.io cncf.io ovn.org metal3.io metallb.io cri-o.io
 		operatorframework.io operatorhub.io kubevirt.io istio.io maistra.io knative.dev tekton.dev argoproj.io
 		cert-manager.io prometheus.io rook.io ceph.com ceph.io noobaa.io strimzi.io velero.io projectcalico.org
 		tigera.io cilium.io open-cluster-management.io kernel.org freedesktop.org fedoraproject.org centos.org
-		ubuntu.com debian.org ietf.org w3.org apache.org opencontainers.org containerd.io nvidia.com intel.com
-		vmware.com microsoft.com gke.io nmstate.io ebs.csi.aws.com efs.csi.aws.com csi.azure.com csi.openstack.org
+		debian.org ietf.org w3.org apache.org opencontainers.org containerd.io
+		gke.io nmstate.io ebs.csi.aws.com efs.csi.aws.com csi.azure.com csi.openstack.org
 		public.ecr.aws docs.aws.amazon.com in-addr.arpa ip6.arpa`)
+	// Vendors' domains. Only their first level is public: deeper names are their own machines.
+	isVendorDomain = wordSet(`redhat.com access.redhat.com connect.redhat.com openshift.com openshift.org docker.com
+		google.com ubuntu.com nvidia.com intel.com vmware.com vsphere.vmware.com microsoft.com`)
 	// Labels that say what a name is for, and nothing about whose it is.
 	isRoleLabel = wordSet(`api api-int apps www registry mirror proxy ldap ntp dns svc oauth-openshift
 		console-openshift-console canary-openshift-ingress-canary downloads-openshift-console`)
@@ -37,10 +40,11 @@ func isClusterLocal(name string) bool {
 }
 
 func isPublic(name string) bool {
-	for found := true; found; _, name, found = strings.Cut(name, ".") {
-		if isPublicDomain(name) {
+	for depth, found := 0, true; found; _, name, found = strings.Cut(name, ".") {
+		if isPublicDomain(name) || (depth <= 1 && isVendorDomain(name)) {
 			return true
 		}
+		depth++
 	}
 	return false
 }
@@ -48,7 +52,7 @@ func isPublic(name string) bool {
 // knownDomain returns the longest given domain that name is in, or "".
 func (a *Anonymizer) knownDomain(name string) string {
 	for found := true; found; _, name, found = strings.Cut(name, ".") {
-		if a.domains[name] > 0 && a.known[name] != "" {
+		if a.siteDomains[name] {
 			return name
 		}
 	}
@@ -100,7 +104,7 @@ func readsAsDNS(word string, whole bool) bool {
 	case !isTopLevel(top) || strings.Contains(word, "..") || !letters.some(word[:dot]):
 		return false
 	case !whole:
-		return top == "com" || top == "org" || top == "io" || (top == "internal" && strings.Count(word, ".") > 1)
+		return top == "com" || top == "org" || (top == "internal" && strings.Count(word, ".") > 1)
 	case isWordlike(top):
 		return strings.Count(word, ".") > 1 || ((top == "local" || top == "internal") && word[:dot] != "rc")
 	}

@@ -60,7 +60,7 @@ var isFlagProse = wordSet("is was has and or to flag option argument must cannot
 
 // flagHides reports whether value, as the argument after flag, is a credential.
 func flagHides(flag, value string) bool {
-	if !strings.HasPrefix(flag, "-") || !flagChars.all(flag) || strings.HasPrefix(value, "-") || isFlagProse(value) {
+	if !strings.HasPrefix(flag, "-") || !flagChars.all(flag) || strings.HasPrefix(value, "-") || value == `\` || isFlagProse(value) {
 		return false
 	}
 	return classify(flag).hides(value)

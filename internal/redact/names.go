@@ -24,6 +24,9 @@ var (
 	// Words before "key" that make it a credential, and those that rule that out.
 	isKeyOwner = wordSet("api access secret private account encryption signing master license licence app auth session shared preshared storage client service routing integration subscription activation hmac unseal")
 	isKeyLabel = wordSet("public pub topology label annotation taint cache sort partition primary foreign lock queue host authorized")
+	// Last words that make a name describe a credential without holding it.
+	isAttribute = wordSet(`name names namespace ref file path dir url uid id version revision checksum type length policy
+		field attribute method encoder algorithm authentication expiry timeout`)
 	// Words before "token" that make it a feature's name or a cursor.
 	isTokenLabel = wordSet("automount continue page next resume")
 )
@@ -51,7 +54,18 @@ func classify(name string) class {
 	if len(words) > 1 {
 		previous = words[len(words)-2]
 	}
-	return classifyEnding(previous, last, !lowers.some(name))
+	c := classifyEnding(previous, last, !lowers.some(name))
+	if c != ordinary || isAttribute(last) {
+		return c
+	}
+	// The telling word can also lead: PASSWORD_ADMIN, TOKEN_GITHUB.
+	switch {
+	case words[0] == "password" && !lowers.some(name):
+		return token
+	case words[0] == "password", words[0] == "secret", words[0] == "token":
+		return suspect
+	}
+	return ordinary
 }
 
 func classifyEnding(previous, last string, upperCase bool) class {
@@ -166,8 +180,9 @@ func hiddenAt(kind string, path []string, value string) bool {
 func holdsOnlySecrets(kind string, path []string) bool {
 	switch kind {
 	case "Secret", "SecretList":
-		return slices.Contains(path, "data") || slices.Contains(path, "stringData") ||
-			strings.HasSuffix(path[len(path)-1], "/last-applied-configuration")
+		return slices.ContainsFunc(path, func(key string) bool {
+			return key == "data" || key == "stringData" || strings.HasSuffix(key, "/last-applied-configuration")
+		})
 	case "OAuthClient", "OAuthClientList":
 		return slices.Contains(path, "secret") || slices.Contains(path, "additionalSecrets")
 	}

@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 var (
 	indentChars = setOf(" \t-")
@@ -20,7 +23,7 @@ type line struct {
 
 func parseLine(s string, start, end int) line {
 	start = afterLogPrefix(s, start, end)
-	end = start + len(strings.TrimRight(s[start:end], " \t\r\n"))
+	end = trimmedEnd(s, start, end)
 	s = s[:end]
 	l := line{content: blanks.skip(s, start), end: end, dash: -1, parent: -1}
 	if strings.HasPrefix(s[l.content:], "- ") {
@@ -48,8 +51,11 @@ func (l line) scalarSpan(s string) (start, end int) {
 	if start, end, ok := quotedAt(s[:l.end], l.value, len(value)); ok && l.end-end <= len(`",`) {
 		return start, end
 	}
-	if isBlockHeader(value) || strings.Trim(value, "{}[],") == "" {
+	if isBlockHeader(value) || strings.Trim(value, "{}[],") == "" || (l.key != "" && strings.HasPrefix(value, "# ")) {
 		return l.end, l.end
+	}
+	if l.key != "" && quotes.at(s, l.content) { // JSON
+		return l.value, l.value + len(strings.TrimSuffix(value, ","))
 	}
 	return l.value, l.end
 }
@@ -118,10 +124,10 @@ func (o *outline) place(l line) (kind string, path []string) {
 			first--
 			keys[first] = l.key
 		}
-		if kind == "" && l.key != "kind" {
+		if l.key != "kind" {
 			kind = o.fields[field{l.group, "kind"}]
 		}
-		if l.parent < 0 {
+		if kind != "" || l.parent < 0 {
 			break
 		}
 		l = o.lines[l.parent]
@@ -150,12 +156,26 @@ func (sc *scan) findNested() {
 		} else if value != "" && !opensCollection(s[l.value:l.end]) && o.hides(i, sc.kind, value) {
 			continued[i] = true
 			sc.maskValue(l)
+		} else if isLoginFlag(o.entryAbove(i)) {
+			sc.maskLogin(l.value)
 		}
 	}
 }
 
 func opensCollection(value string) bool {
 	return value[0] == '[' || opensStructure(value)
+}
+
+// entryAbove returns the list entry before the one on line i, or "".
+func (o *outline) entryAbove(i int) string {
+	if i == 0 {
+		return ""
+	}
+	above, l := o.lines[i-1], o.lines[i]
+	if above.key != "" || l.key != "" || above.indent != l.indent {
+		return ""
+	}
+	return above.scalar(o.text)
 }
 
 func (o *outline) firstLineBelow(i int) string {
@@ -171,15 +191,16 @@ func (o *outline) hides(i int, kind string, value string) bool {
 	if l.key == "value" && classify(o.fields[field{l.group, "name"}]).hides(value) {
 		return true
 	}
-	if l.key == "" && i > 0 {
-		if above := o.lines[i-1]; above.key == "" && above.indent == l.indent && flagHides(above.scalar(o.text), value) {
-			return true
-		}
+	if flagHides(o.entryAbove(i), value) {
+		return true
 	}
 	// A line that goes on with its parent's value is not a value of its own.
-	if l.key == "" && l.parent >= 0 && o.lines[l.parent].scalar(o.text) != "" {
+	if l.parent >= 0 && o.lines[l.parent].key != "" && o.lines[l.parent].scalar(o.text) != "" {
 		return false
 	}
 	seenKind, path := o.place(l)
-	return hiddenAt(kind, path, value) || (seenKind != kind && hiddenAt(seenKind, path, value))
+	if kind == "" && seenKind == "" && (isRemark(l.key, value) || isObjectOrFile(l.key)) {
+		return false
+	}
+	return hiddenAt(cmp.Or(seenKind, kind), path, value) || (seenKind != "" && holdsOnlySecrets(kind, path))
 }

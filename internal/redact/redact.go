@@ -52,7 +52,7 @@ func Line(line string, c Context) string {
 		window.WriteString("\n" + bothEnds(after))
 	}
 
-	sc := scan{text: window.String(), kind: c.Kind, inLog: c.Kind == "" && len(c.Path) == 0}
+	sc := scan{text: window.String(), kind: c.Kind, inLog: len(c.Path) == 0 && (c.Kind == "" || afterLogPrefix(line, 0, len(line)) > 0)}
 	sc.findAll()
 	cited := parseLine(sc.text, start, end)
 	if hiddenAt(c.Kind, c.Path, cited.scalar(sc.text)) {

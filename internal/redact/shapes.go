@@ -32,6 +32,12 @@ var shapes = []shape{
 	newShape(`(?i:token|join|bootstrap)[^\n]{0,40}?\b[a-z0-9]{6}\.([a-z0-9]{16})(?:[^\w.-]|\.?$|\.\s)`, "oken", "OKEN", "kubeadm", "ootstrap"),
 	newShape(`(?i:bearer)\s+([\w.~+/-]{6,}=*)`, "earer ", "EARER ").judgedAs(token),
 	newShape(`Basic\s+([A-Za-z0-9+/]{12,}=*)`, "Basic ").judgedAs(suspect),
+	newShape(`(?i:cookie): ([\w.-]+=[^\n"']*[^\s"'\\])`, "ookie: "),
+
+	// Messages that repeat a credential.
+	newShape(`(?i:password)\]?: Invalid value: `+argument, ": Invalid value: ").judgedAs(password),
+	newShape(`(?:^|\s)[Pp]assword (?:is )?`+argument, "assword ").judgedAs(token),
+	newShape(`(?:^|\s)(?:[Tt]oken|API key) (?:is )?`+argument, "oken ", "API key ").judgedAs(suspect),
 
 	// Cloud providers and hosted services.
 	newShape(`\b((?:AKIA|ASIA)[A-Z0-9]{16})\b`, "AKIA", "ASIA"),
@@ -63,8 +69,9 @@ var shapes = []shape{
 	newShape(`(?i:_proxy|sProxy|pProxy)\\*"?[=:] ?\\*["']?[\w.%\\-]+:([^\s/"'][^\s"']*)@`, "_proxy", "_PROXY", "Proxy").judgedAs(password),
 	newShape(`jdbc:oracle:\w+:\w+/([^\s"']+)@`, "jdbc:oracle:").judgedAs(password),
 
-	// File contents: Ignition's data URLs, and the byte dumps of a file diff.
+	// File contents: Ignition's data URLs, and the pieces and byte dumps of a file diff.
 	newShape(`\bdata:(?:[a-z]+/[\w.+-]+)?(?:;[\w=-]*)*,([\w%+/=.~!$&*,;:@?'()-]*[\w%+/=])`, "data:,", "data:;", "data:text/", "data:application/"),
+	newShape(`[ \x{a0}]\t+["\x60]([A-Za-z0-9+/=]{16,})`, "\t\"", "\t`").judgedAs(suspect),
 	newShape(`((?:0x[0-9a-f]{2}, ){8}[^\n]*)`, ", 0x"),
 }
 

@@ -1,20 +1,27 @@
 package redact
 
-import "strings"
+import (
+	"bytes"
+	"encoding/base64"
+	"strings"
+)
 
 var (
-	objectNameChars = setOf(lowerChars + digitChars + "-./:,_")
+	objectNameChars = setOf(lowerChars + digitChars + "-./,")
 	pathChars       = setOf(alnumChars + "-./_~$(){}@*")
 	generatedChars  = setOf(alnumChars + "+/=_-.~")
+	loginChars      = setOf(alnumChars + ":!#$%&*+-./=?@^_|~")
 	proseChars      = setOf(lowerChars + upperChars + "-'")
 
 	// Values that say that there is no credential, or switch a feature.
 	isAbsence = wordSet(`true false null nil none <nil> <none> <set> <empty> <unset> <redacted> [redacted] <masked> <hidden>
 		redacted ***hidden*** ~ {} [] yes no on off enabled disabled required optional unset`)
-	// What an error can say in one word after "password: ".
-	isErrorWord = wordSet("eof timeout unauthorized forbidden invalid missing empty expired denied failed error unknown notfound ok")
+	// How an error or a remark can start after "password: ".
+	isErrorWord = wordSet(`eof timeout unauthorized forbidden invalid missing empty expired denied failed error unknown
+		notfound ok not is must cannot could unable unsupported duplicate open read secret field key context connection`)
 
-	variableUse = lazyRegexp(`^(?:\$\([\w.-]+\)?|\$\{\{?[\w.-]+\}?\}?|\$[A-Z_]+|\{\{.*|%[svq]|<[A-Za-z_ -]+>)$`)
+	// A variable or template, what "describe" prints for a reference, or a Go pointer.
+	standsForValue = lazyRegexp(`^(?:\$\([\w.-]+\)?|\$\{\{?[\w.-]+\}?\}?|\$[A-Z_]+|\{\{.*|\{\..*|%[svq]|<[A-Za-z_ -]+>|<set(?: to the key .*)?|0xc0[0-9a-f]{8})$`)
 )
 
 // hides reports whether value is a credential, under a name of this class.
@@ -28,13 +35,13 @@ func (c class) hides(value string) bool {
 	}
 	switch c {
 	case suspect:
-		return looksGenerated(value)
+		return looksGenerated(value) || encodesLogin(value)
 	case reference:
-		return !isPath(value) && !isSentence(value) && !canNameObject(value)
+		return encodesLogin(value) || (!isPath(value) && !isSentence(value) && !canNameObject(value))
 	case token:
 		return !isPath(value) && !isSentence(value) && !isSmallNumber(value)
 	default:
-		return !isPath(value) || uppers.some(value)
+		return !isPath(value) || uppers.some(value) || strings.Count(value, "/") < 2
 	}
 }
 
@@ -46,10 +53,12 @@ func (c class) hidesInProse(word string, endsLine bool) bool {
 		return false
 	}
 	switch {
+	case encodesLogin(word):
+		return true
 	case isPlainWord(word):
 		return c == password && endsLine && !isErrorWord(strings.ToLower(word))
 	case c == password:
-		return !isSmallNumber(word)
+		return endsLine || !isSmallNumber(word)
 	case c == token:
 		return len(word) >= 6 && (looksGenerated(word) || (digits.some(word) && !strings.ContainsAny(word, "/:(=")))
 	default:
@@ -60,11 +69,11 @@ func (c class) hidesInProse(word string, endsLine bool) bool {
 // isPlaceholder reports whether value only stands for a credential, or for its absence.
 func isPlaceholder(value string) bool {
 	switch {
-	case strings.Trim(value, "*") == "", strings.Trim(value, "x") == "", value == Mask:
+	case strings.Trim(value, "*.…") == "", len(value) > 2 && strings.Trim(value, "x") == "", value == Mask:
 		return true
-	case len(value) > 80:
+	case len(value) > judged:
 		return false
-	case strings.ContainsAny(value[:1], "${%<") && variableUse().MatchString(value):
+	case strings.ContainsAny(value[:1], "${%<0") && standsForValue().MatchString(value):
 		return true
 	}
 	return isAbsence(strings.ToLower(value))
@@ -95,13 +104,20 @@ func isSentence(value string) bool {
 
 // canNameObject reports whether value reads as a name or "namespace/name".
 func canNameObject(value string) bool {
-	if isPlainWord(value) {
+	capitalised := len(value) <= 10 && uppers.at(value, 0) && lowers.all(value[1:])
+	if capitalised || isErrorWord(strings.ToLower(value)) {
 		return true
 	}
 	if !objectNameChars.all(value) || looksGenerated(value) {
 		return false
 	}
 	return strings.ContainsAny(value, "-./") || len(value) < 7 || !digits.some(value)
+}
+
+// encodesLogin reports whether value is "user:password" in base64.
+func encodesLogin(value string) bool {
+	decoded, err := base64.StdEncoding.DecodeString(value)
+	return err == nil && loginChars.all(string(decoded)) && bytes.IndexByte(decoded, ':') > 0
 }
 
 // looksGenerated reports whether value has the look of random bytes in base64 or hex.

@@ -6,6 +6,9 @@ import "strings"
 // most limit bytes of it. The quotes may be escaped, as in JSON inside JSON. A
 // string that is not closed ends with its line.
 func quotedAt(s string, i, limit int) (start, end int, ok bool) {
+	if strings.HasPrefix(s[i:], "u'") || strings.HasPrefix(s[i:], "b'") { // Python's, as Ansible prints them
+		i++
+	}
 	open := escapes.skip(s, i)
 	if !quotes.at(s, open) {
 		return 0, 0, false
@@ -52,7 +55,7 @@ func endsBare(s string, i int, inQuery bool) bool {
 		return inQuery
 	case ',', ';':
 		nameEnd := nameChars.skip(s, i+1)
-		return quotes.at(s, escapes.skip(s, i+1)) || (nameEnd > i+3 && separators.at(s, nameEnd))
+		return quotes.at(s, escapes.skip(s, i+1)) || (strings.HasPrefix(s[i:], ",{") && closers.at(s, i-1)) || (nameEnd > i+3 && separators.at(s, nameEnd))
 	case '\\':
 		after := escapes.skip(s, i)
 		return quotes.at(s, after) || strings.HasPrefix(s[after:], "n") || strings.HasPrefix(s[after:], "u0026")
