@@ -59,7 +59,7 @@ func (sc *scan) assignmentAt(separator int) int {
 	a := parseAssignment(s, separator)
 	inQuery := s[separator] == '=' && a.nameStart > 0 && (s[a.nameStart-1] == '?' || s[a.nameStart-1] == '&')
 	c := a.class(sc.kind, inQuery)
-	if c == ordinary || a.valueStart == len(s) || separators.at(s, a.valueStart) {
+	if c == ordinary || a.valueStart == len(s) || strings.HasPrefix(s[separator:], "::") || strings.HasPrefix(s[separator:], ":=") {
 		return 0
 	}
 	if s[separator] == '=' && a.valueStart > separator+1 && !blanks.at(s, separator-1) && s[separator+1] != '>' {
@@ -140,7 +140,7 @@ func (sc *scan) maskBare(a assignment, c class, prose, inQuery bool) int {
 	s, start := sc.text, a.valueStart
 	ahead := s[:min(len(s), start+judged)]
 	word := s[start:bareEnd(ahead, start, inQuery)]
-	if word == "" || opensStructure(word) || strings.HasPrefix(s[start:], Mask) {
+	if word == "" || opensStructure(word) || (word[0] == '{' && (a.quotedName || c != password)) || strings.HasPrefix(s[start:], Mask) {
 		return 0
 	}
 	rest := strings.TrimSpace(ahead[start:lineEnds.next(ahead, start)])
@@ -171,7 +171,7 @@ func (sc *scan) maskBare(a assignment, c class, prose, inQuery bool) int {
 func isRemark(name, rest string) bool {
 	first, more, _ := strings.Cut(rest, " ")
 	return (more == "bytes" && digits.all(first)) || (name == "passwd" && isNameService(first)) ||
-		(more != "" && isErrorWord(strings.ToLower(first)))
+		(more != "" && isErrorWord(strings.ToLower(first))) || (isPlainWord(first) && strings.Contains(more, ": "))
 }
 
 // startsLine reports whether only indentation and list dashes precede i.
@@ -182,12 +182,13 @@ func startsLine(s string, i int) bool {
 
 // opensStructure reports whether word begins a map, a Go value or a YAML block.
 func opensStructure(word string) bool {
-	if word[0] == '{' {
-		return !strings.Contains(word, "}") || strings.Contains(word, ":") // but LDAP's {SSHA}hash is a value
+	if isBlockHeader(word) || strings.HasPrefix(word, "map[") || strings.HasPrefix(word, "(*") {
+		return true
 	}
-	typeName, _, braced := strings.Cut(word, "{")
-	return isBlockHeader(word) || strings.HasPrefix(word, "map[") || strings.HasPrefix(word, "(*") ||
-		(braced && (word[0] == '&' || strings.Contains(typeName, ".")))
+	// A password can hold a brace too, but no field follows it.
+	typeName, inside, braced := strings.Cut(word, "{")
+	isType := typeName == "" || typeName[0] == '&' || strings.Contains(typeName, ".")
+	return braced && isType && (inside == "" || strings.ContainsAny(inside, `:"'`) || inside[0] == '}')
 }
 
 // opensList tells a list at i from a password that starts with a bracket.
@@ -205,7 +206,8 @@ func (sc *scan) maskList(c class, i int) int {
 	for {
 		i = blanks.skip(s, i)
 		value := wordAt(s, i)
-		if value == "" || opensStructure(value) || strings.Contains(value, ":") || strings.HasPrefix(value, "]") || !c.hides(value) {
+		isStructure := !quotes.at(s, escapes.skip(s, i)) && strings.ContainsAny(value, "{[]:")
+		if isStructure || !c.hides(value) {
 			return i
 		}
 		i = sc.maskWord(i)

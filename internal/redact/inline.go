@@ -3,8 +3,8 @@ package redact
 import "strings"
 
 var (
-	// A variable as JSON, flow YAML or Go print it, up to where its value starts.
-	nameThenValue = lazyRegexp(`\b[Nn]ame\\*"?: ?\\*["']?([\w.-]+)\\*["']?(?:,|\\+n| ) *\\*"?[Vv]alue\\*"?: ?`)
+	// A variable as JSON, flow YAML, XML or Go print it, up to where its value starts.
+	nameThenValue = lazyRegexp(`\b[Nn]ame\\*["']?[:=] ?\\*["']?([\w.-]+)\\*["']?(?:,|\\+n| ) *\\*["']?[Vv]alue\\*["']?[:=] ?`)
 	valueThenName = lazyRegexp(`\{ ?\\*"?value\\*"?: ?(\\*"(?:[^"\n]|\\")*?"|[^\s",]+), ?\\*"?name\\*"?: ?\\*"?([\w.-]+)`)
 
 	secretKind = lazyRegexp(`(?i:kind)\\*["']?: ?\\*["']?Secret\b|Secret\{`)
@@ -20,6 +20,10 @@ func (sc *scan) findInlineObjects() {
 		for _, m := range nameThenValue().FindAllStringSubmatchIndex(s, -1) {
 			if m[1] >= done && !strings.HasPrefix(s[m[1]:], "ValueFrom:") && classify(s[m[2]:m[3]]).hides(wordAt(s, m[1])) {
 				done = sc.maskWord(m[1])
+				// Go prints a value's spaces bare, up to the next field.
+				if n := strings.Index(s[m[1]:min(len(s), m[1]+judged)], "ValueFrom:"); n > 0 && s[m[1]-1] == ':' && !quotes.at(s, escapes.skip(s, m[1])) {
+					sc.mask(m[1], m[1]+n-1)
+				}
 			}
 		}
 		for _, m := range valueThenName().FindAllStringSubmatchIndex(s, -1) {

@@ -3,6 +3,7 @@ package redact
 import (
 	"encoding/base64"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -92,6 +93,18 @@ var textCases = []string{
 	`using password «hunter2» and token «` + random + `»`,
 	`Cookie: «a=1; session=2»`,
 	"+ \t\"«" + random + "»\",",
+	`httpProxy: http://user:«pa"ss»@proxy:3128`,
+	`http:\/\/u:«hunter2»@proxy`,
+	`parse "http://first.last:«1234/ab»@proxy:3128": bad`,
+	`parse u:«hunter2»@proxy.example.com:3128 failed`,
+	`password: «open sesame»`,
+	`token: «abcdef» # note`,
+	`a password=«{abc» password=«:abc» password=«Pa.ss{w0rd»`,
+	`failed with token: «abcdefghijklmnop»`,
+	`[{Name:DB_PASSWORD Value:«two words» ValueFrom:nil}]`,
+	`[{DB_PASSWORD «hunter2» nil}]`,
+	`<env name="DB_PASSWORD" value="«hunter2»"/>`,
+	`DB_PASSWORD is "«hunter»"`,
 	`app --password=«x» --token «y1» --user admin`,
 	`["app","--password","«hunter2»","--port","80"]`,
 	`--cookie-secret=«SECRET»`,
@@ -160,6 +173,11 @@ var harmless = []string{
 	`https://api.example.com:6443/apis/user.openshift.io/v1/users/a@example.com`,
 	`ssh://git@example.com:22/a.git`,
 	`PWD=/home/core`,
+	`Syncing secrets: [{csr-signer false} {client-cert-key false}]`,
+	`jdbc:sqlserver://db:1433;user=a@b`,
+	`bindPassword: open /etc/ldap: no such file or directory`,
+	`{"secret":{"secretName":"a"},"clientSecret":{"name":"b"},"token":{}}`,
+	`Volume{Secret:&SecretVolumeSource{SecretName:a,},Token:v1.Token{},Password:nil}`,
 	"pod/db-password: CrashLoopBackOff\npod/api-token: Pending",
 	"{\n  \"automountServiceAccountToken\": false,\n  \"a\": 1\n}",
 	"message: 'missing required\n  secrets: etcd-all-certs-0'",
@@ -296,5 +314,18 @@ func BenchmarkText(b *testing.B) {
 	b.SetBytes(int64(len(line)))
 	for b.Loop() {
 		Text(line)
+	}
+}
+
+// Repeats of a clue are the worst case for a scan that looks ahead or back.
+func BenchmarkTextRepeatedClues(b *testing.B) {
+	for _, clue := range []string{"\n", `token:\"`, "://a:", "-u a:", "secret:[a,", keyBegin} {
+		s := strings.Repeat(clue, 1<<20/len(clue))
+		b.Run(strconv.Quote(clue), func(b *testing.B) {
+			b.SetBytes(int64(len(s)))
+			for b.Loop() {
+				Text(s)
+			}
+		})
 	}
 }

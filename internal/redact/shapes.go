@@ -37,6 +37,8 @@ var shapes = []shape{
 	// Messages that repeat a credential.
 	newShape(`(?i:password)\]?: Invalid value: `+argument, ": Invalid value: ").judgedAs(password),
 	newShape(`(?:^|\s)[Pp]assword (?:is )?`+argument, "assword ").judgedAs(token),
+	newShape(`_(?:PASSWORD|TOKEN|SECRET) (?:is|to|set to) "([^"\n]+)"`, `is "`, `to "`).judgedAs(password),
+	newShape(`\{\w*(?:PASSWORD|TOKEN|SECRET) ([^\s{}]+) <?nil>?\}`, "nil").judgedAs(password),
 	newShape(`(?:^|\s)(?:[Tt]oken|API key) (?:is )?`+argument, "oken ", "API key ").judgedAs(suspect),
 
 	// Cloud providers and hosted services.
@@ -67,6 +69,7 @@ var shapes = []shape{
 	newShape(`<[\w:-]*(?i:password|secret|token)>([^<\n]+)</`, "</").judgedAs(password),
 	newShape(`[\w.-]:([^\s:"']+)@(?:tcp|unix)\(`, "@tcp(", "@unix(").judgedAs(password),
 	newShape(`(?i:_proxy|sProxy|pProxy)\\*"?[=:] ?\\*["']?[\w.%\\-]+:([^\s/"'][^\s"']*)@`, "_proxy", "_PROXY", "Proxy").judgedAs(password),
+	newShape(`(?:^|[\s"'=])[\w.-]+:([^\s:/"'@]+)@[\w.-]+:\d{2,5}\b`, "@").judgedAs(password),
 	newShape(`jdbc:oracle:\w+:\w+/([^\s"']+)@`, "jdbc:oracle:").judgedAs(password),
 
 	// File contents: Ignition's data URLs, and the pieces and byte dumps of a file diff.

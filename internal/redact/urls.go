@@ -10,15 +10,27 @@ var (
 // findURLPasswords marks the password in "scheme://user:password@host", and a
 // token that stands in the user's place.
 func (sc *scan) findURLPasswords() {
-	const marker = "://"
 	s := sc.text
-	for i := indexFrom(s, marker, 0); i < len(s); {
-		start := i + len(marker)
-		i = indexFrom(s, marker, start)
-		if from, to := passwordInURL(s[start:urlEnds.next(s[:i], start)]); !isPlaceholder(s[start+from : start+to]) {
-			sc.mask(start+from, start+to)
+	for _, marker := range [...]string{"://", `:\/\/`} {
+		for i := indexFrom(s, marker, 0); i < len(s); {
+			start := i + len(marker)
+			i = indexFrom(s, marker, start)
+			url := s[start:urlEnd(s[:i], start)]
+			if from, to := passwordInURL(url); !isPlaceholder(url[from:to]) {
+				sc.mask(start+from, start+to)
+			}
 		}
 	}
+}
+
+// urlEnd returns where the URL that holds i ends. Within a word, a quote or an
+// angle bracket may be part of a password.
+func urlEnd(s string, i int) int {
+	end := urlEnds.next(s, i)
+	for end < len(s) && s[end] > ' ' && alnums.at(s, end+1) {
+		end = urlEnds.next(s, end+1)
+	}
+	return end
 }
 
 // passwordInURL takes a URL without its scheme. People leave "@" and "/" in
@@ -32,20 +44,30 @@ func passwordInURL(url string) (start, end int) {
 		return 0, 0
 	}
 	colon := userChars.skip(url, 0)
-	if colon >= at || url[colon] != ':' {
-		if user, _, _ := strings.Cut(url[:colon], "@"); len(user) < colon && looksGenerated(user) {
-			return 0, len(user)
-		}
-		return 0, 0
-	}
-	if user, host, ok := strings.Cut(url[:colon], "@"); ok && looksGenerated(user) && host != "" {
+	if user, _, ok := strings.Cut(url[:colon], "@"); ok && looksGenerated(user) {
 		return 0, len(user)
 	}
-	// "host:8443/users/a@b" has a port and a path, not a password.
-	portEnd := digits.skip(url, colon+1)
-	if portEnd > colon+1 && portEnd <= colon+6 && strings.ContainsAny(url[portEnd:portEnd+1], "/?,") &&
-		(strings.ContainsAny(url[:colon], ".-@") || url[:colon] == "localhost" || strings.Count(url[:at], "/") > 1) {
+	if colon >= at || url[colon] != ':' || isHostAndPort(url, colon, at) {
 		return 0, 0
 	}
 	return colon + 1, at
+}
+
+// isHostAndPort tells "host.example:8443/users/a@b" from "user:123/x@host".
+func isHostAndPort(url string, colon, at int) bool {
+	portEnd := digits.skip(url, colon+1)
+	if portEnd == colon+1 || portEnd > colon+len(":65535") {
+		return false
+	}
+	afterHost := dnsChars.skip(url, at+1)
+	if colons.at(url, afterHost) && digits.at(url, afterHost+1) {
+		return false // the host and port come later
+	}
+	switch url[portEnd] {
+	case ',', ';':
+		return true
+	case '/', '?':
+		return strings.ContainsAny(url[:colon], ".-@") || url[:colon] == "localhost" || strings.Count(url[:at], "/") > 1
+	}
+	return false
 }

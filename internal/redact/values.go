@@ -15,10 +15,10 @@ var (
 
 	// Values that say that there is no credential, or switch a feature.
 	isAbsence = wordSet(`true false null nil none <nil> <none> <set> <empty> <unset> <redacted> [redacted] <masked> <hidden>
-		redacted ***hidden*** ~ {} [] yes no on off enabled disabled required optional unset`)
+		redacted ***hidden*** ~ {} [] yes no on off enabled disabled required optional unset alpha beta ga`)
 	// How an error or a remark can start after "password: ".
 	isErrorWord = wordSet(`eof timeout unauthorized forbidden invalid missing empty expired denied failed error unknown
-		notfound ok not is must cannot could unable unsupported duplicate open read secret field key context connection`)
+		notfound ok not is must cannot could unable unsupported duplicate`)
 
 	// A variable or template, what "describe" prints for a reference, or a Go pointer.
 	standsForValue = lazyRegexp(`^(?:\$\([\w.-]+\)?|\$\{\{?[\w.-]+\}?\}?|\$[A-Z_]+|\{\{.*|\{\..*|%[svq]|<[A-Za-z_ -]+>|<set(?: to the key .*)?|0xc0[0-9a-f]{8})$`)
@@ -53,7 +53,7 @@ func (c class) hidesInProse(word string, endsLine bool) bool {
 		return false
 	}
 	switch {
-	case encodesLogin(word):
+	case encodesLogin(word), c >= token && len(word) >= 16 && lowers.all(word):
 		return true
 	case isPlainWord(word):
 		return c == password && endsLine && !isErrorWord(strings.ToLower(word))
@@ -99,7 +99,7 @@ func isPlainWord(word string) bool {
 
 func isSentence(value string) bool {
 	first, rest, _ := strings.Cut(value, " ")
-	return rest != "" && isPlainWord(strings.TrimRight(first, ":,")) && !isAuthScheme(strings.ToLower(first))
+	return rest != "" && rest[0] != '#' && isPlainWord(strings.TrimRight(first, ":,")) && !isAuthScheme(strings.ToLower(first))
 }
 
 // canNameObject reports whether value reads as a name or "namespace/name".
@@ -126,14 +126,16 @@ func looksGenerated(value string) bool {
 	if len(value) < shortest || !generatedChars.all(value) {
 		return false
 	}
-	return isScrambled(value) || (alnums.all(value) && digits.some(value) && letters.some(value) && !(uppers.some(value) && lowers.some(value)))
+	oneCase := uppers.some(value) != lowers.some(value)
+	return isScrambled(value) || (oneCase && alnums.all(value) && digits.some(value))
 }
 
 // isScrambled reports whether s changes case more often than words do.
 func isScrambled(s string) bool {
 	rises := 0
 	for i := 1; i < len(s); i++ {
-		if uppers[s[i]] && (lowers[s[i-1]] || digits[s[i-1]]) && !(lowers.at(s, i+1) && lowers.at(s, i+2)) {
+		startsWord := lowers.at(s, i+1) && lowers.at(s, i+2)
+		if uppers[s[i]] && (lowers[s[i-1]] || digits[s[i-1]]) && !startsWord {
 			rises++
 		}
 	}
