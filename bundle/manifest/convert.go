@@ -115,7 +115,7 @@ func (l Limits) explain(err error) error {
 		return errForeignAlias
 	case message == "yaml: document contains excessive aliasing":
 		return &LimitError{LimitAliases, l.Aliases}
-	case strings.HasPrefix(message, "yaml: ") && strings.HasSuffix(message, "exceeded max depth of 10000"):
+	case strings.HasPrefix(message, "yaml: ") && strings.HasSuffix(message, "exceeded max depth of "+strconv.Itoa(parserDepth)):
 		return l.tooDeep()
 	}
 	return &SyntaxError{0, "invalid YAML: a key or value has no JSON form"}

@@ -18,10 +18,7 @@ type identity struct {
 // isList tells a list from an object that happens to have "items", or a kind
 // such as AllowList: only objects have names.
 func (id *identity) isList() bool {
-	if id.Kind == "" {
-		return id.Name == "" && id.hasItems
-	}
-	return id.Name == "" && strings.HasSuffix(id.Kind, "List") && (id.hasItems || id.Kind != "APIGroupList" && id.Kind != "APIResourceList")
+	return id.hasItems && id.Name == "" && (id.Kind == "" || strings.HasSuffix(id.Kind, "List"))
 }
 
 // refField returns the field of a reference that key names, or nil.

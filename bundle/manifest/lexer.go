@@ -7,6 +7,9 @@ import (
 	"github.com/inquest/inquest/bundle/manifest/blockyaml"
 )
 
+// parserDepth is the nesting at which the full parser gives up.
+const parserDepth = 10_000
+
 // lexer follows the outline of block YAML line by line, without decoding it.
 // It never fails: what it cannot vouch for sets odd, and is for a full parser.
 type lexer struct {
@@ -101,6 +104,10 @@ func (l *lexer) enter(level int) {
 			return
 		}
 		l.odd = true
+	}
+	if top == parserDepth {
+		l.odd = true
+		return
 	}
 	l.levels = append(l.levels, level)
 	l.deepest = max(l.deepest, top+1)

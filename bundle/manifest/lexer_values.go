@@ -59,28 +59,25 @@ func (l *lexer) takeDelimited(e *entry, endOf func([]byte) int) {
 	}
 	e.folded = true
 	from := l.start + l.indent + len(l.text) - len(e.value)
-	least := l.parent() + 1
+	end := -1
 	if l.lenient {
-		least = 0
+		end = endOf(l.data[from:])
+		l.lenient = end >= 0
 	}
-	reach := *l
-	reach.nextLine()
-	for reach.indent >= least && (reach.indent > 0 || !isDocumentMarker(reach.text)) {
-		reach.nextLine()
-	}
-	end := endOf(l.data[from:reach.start])
 	if end < 0 {
-		*l, l.odd, l.unclosed = reach, true, true
-		l.skipComments()
-		return
+		l.nextLine()
+		for l.indent > max(l.parent(), 0) || l.indent == 0 && l.depth() == 0 && !isDocumentMarker(l.text) {
+			l.nextLine()
+		}
+		if end = endOf(l.data[from:l.start]); end < 0 {
+			l.odd, l.unclosed = true, true
+			l.skipComments()
+			return
+		}
 	}
-	end += from
-	rest := firstLine(l.data[end:])
-	l.odd = l.odd || len(rest) > 0
-	l.end = end + len(rest)
-	if l.end < len(l.data) && l.data[l.end] == '\r' {
-		l.end++
-	}
+	rest, _, _ := bytes.Cut(l.data[from+end:], newline)
+	l.odd = l.odd || len(firstLine(rest)) > 0
+	l.end = from + end + len(rest)
 	l.advance()
 }
 

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"math"
 	"strconv"
 
 	"github.com/tidwall/gjson"
@@ -25,7 +26,9 @@ func LineOf(raw []byte, f Format, path []string) (line int, exact bool) {
 	if line, exact, ok := lineInOutline(raw, path); ok {
 		return line, exact
 	}
-	return lineInNodes(raw, path)
+	line, exact = lineInNodes(parseNodes(raw), path)
+	// The parser also counts lone carriage returns and Unicode separators.
+	return min(line, bytes.Count(raw, newline)), exact
 }
 
 func lineInJSON(raw []byte, path []string) (line int, exact bool) {
@@ -57,46 +60,40 @@ func lineInJSON(raw []byte, path []string) (line int, exact bool) {
 // lineInOutline finds a path with the lexer alone, if ok.
 func lineInOutline(raw []byte, path []string) (line int, exact, ok bool) {
 	l := newLexer(raw, make([]int, 0, 32))
-	matched, offset, index := 0, 0, 0 // path[:matched] is at offset; index counts its elements
-	var e entry
-	for l.text != nil {
+	inside, index := 0, 0 // the lexer is within path[:inside], after index of its elements
+	offset := 0
+	// All of raw is read, because the last of repeated keys is the one that counts.
+	for e := (entry{}); l.text != nil && !l.odd; {
 		start := l.start
 		l.take(&e)
 		depth := l.depth() - e.dashes // of the collection around the line's first dash or key
 		if e.key == nil {
 			depth++
 		}
-		if l.odd {
-			return 0, false, false
+		if depth <= inside {
+			inside, index = max(depth-1, 0), math.MinInt
 		}
-		if depth <= matched {
-			break
-		}
-		for ; depth == matched+1 && depth <= l.depth(); depth++ {
+		for ; depth == inside+1 && depth <= min(l.depth(), len(path)); depth++ {
 			if depth == l.depth() && e.key != nil {
-				if string(e.key) != path[matched] {
+				if string(e.key) != path[inside] {
 					break
 				}
-			} else if index++; strconv.Itoa(index-1) != path[matched] {
+			} else if index++; index < 0 || strconv.Itoa(index-1) != path[inside] {
 				break
 			}
-			if matched, offset, index = matched+1, start, 0; matched == len(path) {
-				return bytes.Count(raw[:offset], newline), true, true
-			}
+			inside, index, offset, exact = depth, 0, start, depth == len(path)
 		}
 	}
-	return bytes.Count(raw[:offset], newline), false, true
+	return bytes.Count(raw[:offset], newline), exact, !l.odd
 }
 
-func lineInNodes(raw []byte, path []string) (line int, exact bool) {
-	node := parseNodes(raw)
+func lineInNodes(node *yamlv3.Node, path []string) (line int, exact bool) {
 	for _, step := range path {
 		var cited *yamlv3.Node
 		if cited, node = child(node, step); node == nil {
 			return line, false
 		}
-		// The parser also counts lone carriage returns and Unicode separators.
-		line = min(cited.Line-1, bytes.Count(raw, newline))
+		line = cited.Line - 1
 	}
 	return line, true
 }

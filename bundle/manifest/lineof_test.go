@@ -52,6 +52,7 @@ func TestLineOf(t *testing.T) {
 		{podItem, YAML, inYAML},
 		{strings.Replace(podItem, "metadata:", "metadata: &anchor", 1), YAML, inYAML},
 		{"a: &m {b: [1,\n  2]}\nc:\n  <<: *m\n", YAML, map[string]want{"a b 1": {1, true}, "c b": {0, true}, "c d": {2, false}}},
+		{"a:\n  b: 1\n  c: 1\na:\n  b: 2\n", YAML, map[string]want{"a b": {4, true}, "a c": {3, false}}},
 		{podJSON, JSON, map[string]want{
 			"metadata annotations a.b/c": {2, true}, "spec": {3, true}, "spec containers 1": {6, true},
 			"spec containers 1 name": {7, true}, "spec containers 2": {4, false}, "spec containers 0 name 0": {5, false}, "x": {0, false},

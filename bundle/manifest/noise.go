@@ -84,6 +84,8 @@ func endsDocument(line []byte) bool {
 	switch classify(line) {
 	case content, strayText:
 		return false
+	case ignorable:
+		return line[0] > ' '
 	case commandError:
 		return !startsWithWordKey(line) // "error" is a fair key
 	}

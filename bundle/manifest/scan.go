@@ -19,8 +19,8 @@ const (
 type layout struct {
 	keyColumn  int // of the top-level keys; -1 for a bare sequence
 	dashColumn int // of the elements
-	// opener is "apiVersion" or "kind", if that is the first key. Seen again,
-	// it starts a document that was appended with no "---".
+	// opener is the first key, if objects start with such a key. Seen again, it
+	// starts a document that was appended with no "---".
 	opener string
 }
 
@@ -29,11 +29,11 @@ type stretch struct {
 	identity
 	size       int
 	depth      int
-	atElement  bool // it ends at a dash that starts an element
+	atElement  bool // a head or tail ends at a dash that starts an element
 	needsMore  bool // it may go on past the data
 	odd        bool // identity and validity are for the full parser to say
 	unclosed   bool
-	misaligned int // offset of a line that is left of its element; 0 if none
+	misaligned error // the parser would stop at such a line without a word
 }
 
 // scan finds the end and the identity of the part that data starts with.
@@ -50,18 +50,21 @@ func (s *splitter) scan(data []byte, p part, doc layout, lenient bool) stretch {
 	for first := p != tail; l.text != nil; first = false {
 		if l.indent <= margin && !first {
 			if doc.endsAt(&l, p) {
-				out.atElement = p == element && l.indent == margin && isDash(l.text)
 				break
 			}
-			if l.indent < margin && out.misaligned == 0 {
-				out.misaligned = l.start
+			if l.indent < margin && out.misaligned == nil {
+				out.misaligned = errMisaligned(bytes.Count(data[:l.start], newline))
 			}
 		}
 		if p == tail && l.indent == doc.dashColumn && isDash(l.text) && !l.fitsDash() {
 			out.atElement = true
 			break
 		}
+		opening := l.text[0]
 		l.take(&e)
+		if l.depth() == 0 && first && (opening == '{' || opening == '[') {
+			break // the parser would ignore whatever follows a document in flow style
+		}
 		if l.depth()-fields.top > fields.reach {
 			continue
 		}
@@ -84,14 +87,14 @@ func (doc layout) endsAt(l *lexer, p part) bool {
 	if p == element && l.indent == doc.dashColumn && isDash(l.text) {
 		return true
 	}
-	if l.indent == 0 && endsDocument(firstBytes(l.text, lineHead)) || l.indent < doc.keyColumn {
+	if l.indent == 0 && endsDocument(firstBytes(l.text, lineHead)) {
 		return true
 	}
 	end := keyEnd(l.text)
-	if p == element {
-		return end >= 0 && !isDash(l.text) && (l.indent == doc.keyColumn || doc.keyColumn < 0 && l.indent == 0)
+	if end < 0 || l.indent != doc.keyColumn && doc.keyColumn >= 0 || isDash(l.text) {
+		return false
 	}
-	return end >= 0 && string(l.text[:end]) == doc.opener
+	return p == element && doc.keyColumn >= 0 || string(l.text[:end]) == doc.opener
 }
 
 // section is the top-level field, or the part of it, that entries belong to.
@@ -107,15 +110,16 @@ const (
 
 // fieldReader collects an identity from the entries of block YAML.
 type fieldReader struct {
-	id      *identity
-	names   *names
-	top     int // the depth of the object's own keys
-	reach   int // how far below top entries are of interest
-	section section
-	owner   *Ref
-	seen    uint8 // sections met, as bits
-	any     bool  // it is a mapping
-	odd     bool
+	id         *identity
+	names      *names
+	top        int // the depth of the object's own keys
+	reach      int // how far below top entries are of interest
+	section    section
+	owner      *Ref
+	seen       uint8 // sections met, as bits
+	any        bool  // it is a mapping
+	controlled bool  // an owner is the controller
+	odd        bool
 }
 
 func (r *fieldReader) read(e *entry, depth int) {
@@ -168,7 +172,8 @@ func (r *fieldReader) readOwner(key string, e *entry) {
 	if key != "controller" {
 		return
 	}
-	if string(e.value) == "true" && !e.folded {
+	if r.odd = r.odd || r.controlled; string(e.value) == "true" && !e.folded && !r.odd {
+		r.controlled = true
 		r.id.promoteLastOwner()
 		r.owner = &r.id.Owners[0]
 	} else if string(e.value) != "false" {

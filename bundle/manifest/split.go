@@ -19,6 +19,7 @@ var (
 	errStrayText = errors.New("text that is neither YAML nor JSON")
 	errCommand   = errors.New("a command's error message in place of its output")
 	errCutOff    = errors.New("the file ends in the middle of an object or list")
+	errTwoLists  = errors.New(`a list has "items" twice, and only the first was read`)
 	errNoKind    = errors.New("the list ends without its kind, so it may be cut off")
 )
 
@@ -28,7 +29,8 @@ var (
 // After a read error, Split returns it with the items that were whole. If an
 // item was past a limit, it returns the other items and a *LimitError.
 func Split(r io.Reader, limits Limits) (File, error) {
-	s := splitter{window: openWindow(r), limits: limits.withDefaults()}
+	limits = limits.withDefaults()
+	s := splitter{window: openWindow(r, limits.ObjectSize), limits: limits}
 	defer s.close()
 	s.small = len(s.peek(smallFile)) < smallFile
 	for !s.atEnd() {
@@ -147,7 +149,9 @@ func (s *splitter) addList(list *identity, first int) {
 // went by. Only the envelope around them can tell whether that was right.
 func (s *splitter) finishStreamed(envelope *identity, before results, at position, f Format) {
 	if envelope.isList() {
-		s.addList(envelope, len(before.file.Items))
+		if s.addList(envelope, len(before.file.Items)); envelope.fullItems {
+			s.problem(at.line, errTwoLists)
+		}
 		return
 	}
 	during := s.results

@@ -35,8 +35,8 @@ func (s *splitter) jsonDocument() {
 		return
 	}
 	id, err := s.parseJSON(raw, b.deepest)
-	if _, invalid := errors.AsType[*SyntaxError](err); invalid {
-		// Flow-style YAML can begin just as JSON does.
+	if _, invalid := errors.AsType[*SyntaxError](err); invalid && size < initialWindow {
+		// Flow-style YAML can begin just as JSON does, though nobody writes much of it.
 		raw = ahead[:max(size, flowEnd(firstBytes(ahead, size+lineHead)))]
 		if id, yamlErr := s.parseYAML(raw); yamlErr == nil {
 			s.consume(len(raw) - size)

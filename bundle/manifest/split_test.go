@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -69,6 +70,10 @@ var splitCases = []struct{ name, input, want string }{
 	{"unclosed bracket", listHead + "- a: [x\n" + itemB + listTail, "Pod/b@4 [Pod] !4"},
 	{"impossible indent", listHead + "- a:\n      b: 1\n    c: 2\n" + itemB + listTail, "Pod/b@6 [Pod] !5"},
 	{"lost indent", listHead + itemA + "spec:\n  a: 1\n" + itemB + listTail, "Pod/b@7 [Pod] !5"},
+	{"blank line with a tab", "kind: Pod\n\t\nmetadata: {}\n", "!2"},
+	{"first line indented", "  " + podA, "!2"},
+	{"flow documents with no marker", "{kind: Pod}\n{kind: Node}\n", "Pod/@1 Node/@2"},
+	{"items twice", listHead + itemA + "items:\n" + itemB + listTail, "Pod/a@3 [Pod] !1"},
 	{"no key", podA + "oops\n---\n" + podB, "Pod/b@7 !6"},
 	{"scalar element", listHead + "- x\n- 1\n" + itemB + listTail, "Pod/b@5 [Pod] !3"},
 	{"list cut off", listHead + itemA, "/a@3 [] !4"},
@@ -95,8 +100,8 @@ func summary(file File) string {
 
 // splitThrough splits with the shortcuts of a large file, and a window that starts at the given size.
 func splitThrough(data []byte, window int) File {
-	s := splitter{window: openWindow(bytes.NewReader(data)), limits: DefaultLimits}
-	s.buffer = new(make([]byte, window))
+	s := splitter{limits: DefaultLimits}
+	s.line, s.largest, s.source, s.buffer = 1, s.limits.ObjectSize, bytes.NewReader(data), new(make([]byte, window))
 	for !s.atEnd() {
 		s.next()
 	}
@@ -218,6 +223,32 @@ func TestLimits(t *testing.T) {
 		}
 		if len(file.Items) != 2 || file.Items[1].Name != "b" || len(file.Problems) != 1 {
 			t.Errorf("%s: got %s", c.name, summary(file))
+		}
+	}
+}
+
+type endless byte
+
+func (e endless) Read(p []byte) (int, error) {
+	for i := range p {
+		p[i] = byte(e)
+	}
+	return len(p), nil
+}
+
+func TestMemoryDoesNotGrowWithALine(t *testing.T) {
+	for before, after := range map[string]string{
+		logSectionStart + "c\n": logSectionEnd + "c\n" + podB,
+		listHead + "- a: ":      "\n" + itemB + listTail,
+		`[{"a":"`:               `"},` + jsonB + "]",
+	} {
+		var start, end runtime.MemStats
+		runtime.ReadMemStats(&start)
+		line := io.LimitReader(endless('x'), 50<<20)
+		file, _ := Split(io.MultiReader(strings.NewReader(before), line, strings.NewReader(after)), Limits{ObjectSize: 1 << 20})
+		runtime.ReadMemStats(&end)
+		if allocated := end.TotalAlloc - start.TotalAlloc; allocated > 4<<20 || len(file.Items) != 1 {
+			t.Errorf("%q: %d bytes allocated for %s", before, allocated, summary(file))
 		}
 	}
 }

@@ -20,11 +20,11 @@ func (s *splitter) yamlDocument() {
 	line := s.peekLine()
 	column := blockyaml.Indent(line)
 	if isDash(line[column:]) {
-		s.yamlElements(layout{keyColumn: -1, dashColumn: column})
+		s.yamlElements(layout{keyColumn: -1, dashColumn: column, opener: "apiVersion"})
 		return
 	}
 	doc := layout{keyColumn: column}
-	for _, key := range []string{"apiVersion", "kind"} {
+	for _, key := range []string{"apiVersion", "kind", "items"} {
 		if end := keyEnd(line[column:]); end >= 0 && string(line[column:column+end]) == key {
 			doc.opener = key
 		}
@@ -66,9 +66,11 @@ func (s *splitter) addYAMLDocument(id *identity, err error, raw []byte, at posit
 func (s *splitter) yamlList(doc layout, at position, header []byte, opening *stretch) {
 	before := s.results
 	var closing stretch
+	var tailLine int
 	var err error
 	for {
 		last := s.yamlElements(doc)
+		tailLine = s.line
 		if closing, err = s.cut(tail, doc); err != nil || !closing.atElement {
 			break
 		}
@@ -79,25 +81,26 @@ func (s *splitter) yamlList(doc layout, at position, header []byte, opening *str
 		s.problem(s.line, errMisaligned(0))
 		s.consume(closing.size)
 	}
-	tailLine, headerLines := s.line, bytes.Count(header, newline)
-	if err == nil {
-		envelope := slices.Concat(header, s.data[:closing.size])
-		s.consume(closing.size)
-		var id identity
-		if id, err = s.parseYAML(envelope); err == nil {
-			if id.Kind == "" && id.APIVersion != "" && closing.size == 0 && id.isList() {
-				s.problem(tailLine-1, errNoKind)
-			}
-			s.finishStreamed(&id, before, at, YAML)
-			return
-		}
+	if err != nil {
+		s.abandonStreamed(&opening.identity, before, tailLine, err)
+		return
 	}
-	if syntax, ok := errors.AsType[*SyntaxError](err); ok {
-		if tailLine -= headerLines; syntax.Line < headerLines {
-			tailLine = at.line
+	envelope := slices.Concat(header, s.data[:closing.size])
+	s.consume(closing.size)
+	id, err := s.parseYAML(envelope)
+	if err != nil {
+		// An error's line is one of the envelope, which lacks the elements.
+		line, headerLines := at.line, bytes.Count(header, newline)
+		if syntax, ok := errors.AsType[*SyntaxError](err); ok && syntax.Line >= headerLines {
+			line = tailLine - headerLines
 		}
+		s.abandonStreamed(&opening.identity, before, line, err)
+		return
 	}
-	s.abandonStreamed(&opening.identity, before, tailLine, err)
+	if id.Kind == "" && id.APIVersion != "" && closing.size == 0 && id.isList() {
+		s.problem(tailLine-1, errNoKind)
+	}
+	s.finishStreamed(&id, before, at, YAML)
 }
 
 // yamlElements reads a block sequence, and returns where its last element starts.
@@ -128,7 +131,7 @@ func (s *splitter) cut(p part, doc layout) (stretch, error) {
 		s.skipPart(p, doc)
 		return stretch{}, s.limits.tooLarge()
 	}
-	if found.unclosed {
+	if found.unclosed && len(s.file.Problems) <= maxProblems {
 		data := s.peek(found.size + lenientReach)
 		if longer := s.scan(data, p, doc, true); !longer.unclosed && (!longer.needsMore || len(data) < found.size+lenientReach) {
 			if _, err := s.parseYAML(data[:longer.size]); err == nil {
@@ -140,6 +143,10 @@ func (s *splitter) cut(p part, doc layout) (stretch, error) {
 	if s.failed() && len(bytes.TrimSpace(firstBytes(s.data[found.size:], lineHead))) < len("-x") {
 		s.consume(len(s.data))
 		return stretch{}, errCutOff
+	}
+	if found.misaligned != nil {
+		s.consume(found.size)
+		return stretch{}, found.misaligned
 	}
 	return found, nil
 }
@@ -160,8 +167,6 @@ func (s *splitter) skipPart(p part, doc layout) {
 // resolve returns the identity of a scanned part, from the full parser if need be.
 func (s *splitter) resolve(found *stretch, raw []byte) (identity, error) {
 	switch {
-	case found.misaligned > 0:
-		return identity{}, errMisaligned(bytes.Count(raw[:found.misaligned], newline))
 	case found.odd || s.small:
 		return s.parseYAML(raw)
 	case found.depth > s.limits.Depth:
@@ -171,7 +176,7 @@ func (s *splitter) resolve(found *stretch, raw []byte) (identity, error) {
 }
 
 func errMisaligned(line int) error {
-	return &SyntaxError{line, "invalid YAML: a line is indented less than the list element that it is in"}
+	return &SyntaxError{line, "invalid YAML: a line is indented less than the object that it is in"}
 }
 
 func (s *splitter) parseYAML(raw []byte) (identity, error) {

@@ -34,12 +34,13 @@ type window struct {
 	position // of data[0]
 	data     []byte
 	buffer   *[]byte
+	largest  int // the size of the largest item to be held
 	source   io.Reader
 	err      error // why the stream ended; io.EOF if it is whole
 }
 
-func openWindow(r io.Reader) window {
-	return window{position: position{line: 1}, buffer: buffers.Get().(*[]byte), source: r}
+func openWindow(r io.Reader, largest int) window {
+	return window{position: position{line: 1}, buffer: buffers.Get().(*[]byte), largest: largest, source: r}
 }
 
 func (w *window) close() {
@@ -57,8 +58,14 @@ func (w *window) more() bool {
 		return false
 	}
 	had := len(w.data)
-	if had > len(*w.buffer)/4*3 {
-		*w.buffer = make([]byte, 2*len(*w.buffer))
+	if size := len(*w.buffer); had > size/4*3 {
+		// Doubling stops just past the largest item, which leaves room to see its end.
+		if size = 2 * size; size >= w.largest {
+			size = max(w.largest, had) + lenientReach + lineHead
+		}
+		if size > len(*w.buffer) {
+			*w.buffer = make([]byte, size)
+		}
 	}
 	buffer := *w.buffer
 	filled := copy(buffer, w.data)
