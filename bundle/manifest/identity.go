@@ -84,6 +84,10 @@ func (n *names) identify(object []byte) (identity, error) {
 		switch key.Str {
 		case "apiVersion", "kind":
 			n.set(refField(&id.Ref, key.Str), value)
+		case "type":
+			n.set(&id.Type, value)
+		case "reason":
+			n.set(&id.Reason, value)
 		case "metadata":
 			n.readMetadata(&id, value)
 		case "involvedObject", "regarding":

@@ -28,8 +28,9 @@ type Item struct {
 	// list implies.
 	Ref
 	ResourceVersion string
-	Owners          []Ref // the controller first
-	Regarding       Ref   // an Event's involvedObject or regarding
+	Owners          []Ref  // the controller first
+	Regarding       Ref    // an Event's involvedObject or regarding
+	Type, Reason    string // an Event's; other kinds may have such fields too
 
 	// Offset and Size are the byte range in the stream. For YAML it is whole
 	// lines, except that an element of a flow sequence is only its braces.

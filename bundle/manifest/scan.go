@@ -153,6 +153,10 @@ func (r *fieldReader) readTop(key string, e *entry) {
 	switch key {
 	case "apiVersion", "kind":
 		r.set(refField(&r.id.Ref, key), e)
+	case "type":
+		r.set(&r.id.Type, e)
+	case "reason":
+		r.set(&r.id.Reason, e)
 	case "metadata":
 		r.enterOnce(inMetadata, 1, e)
 	case "involvedObject", "regarding":

@@ -1,0 +1,185 @@
+package archive
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// Input is one path that the user named: a folder, a file with its further parts, or standard input.
+type Input struct {
+	Given       string // as the user wrote it
+	Path        string // absolute; "" for standard input
+	Name        string
+	Size        int64  // 0 where unknown
+	Fingerprint string // changes whenever the content may have
+	entries     []entry
+	stdin       io.Reader
+}
+
+type entry struct {
+	path  string   // inside the input
+	parts []string // on disk
+	link  string
+	err   error
+}
+
+// Find lists what is at the given path, without reading content.
+func Find(given string, stdin io.Reader, limits Limits) (*Input, error) {
+	if given == Stdin {
+		return &Input{Given: given, Name: "stdin", stdin: stdin, entries: []entry{{}}}, nil
+	}
+	absolute, err := filepath.Abs(given)
+	if err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(given)
+	if err != nil {
+		return nil, bare(err)
+	}
+	in := &Input{Given: given, Path: absolute, Name: filepath.Base(absolute)}
+	hash := sha256.New()
+	note := func(name string, info fs.FileInfo) {
+		in.Size += info.Size()
+		_, _ = fmt.Fprintln(hash, name, info.Mode(), info.Size(), info.ModTime().UnixNano(), changeTime(info))
+	}
+	switch {
+	case info.IsDir():
+		err = in.listFolder(note, limits)
+	case info.Mode().IsRegular():
+		err = in.listParts(note)
+	default:
+		err = errors.New("it is a pipe or a device; pass a stream on standard input, as -")
+	}
+	in.Fingerprint = hex.EncodeToString(hash.Sum(nil))
+	return in, err
+}
+
+func (in *Input) listParts(note func(string, fs.FileInfo)) error {
+	parts := partsOf(in.Path, os.Stat)
+	in.Path, in.Name = parts[0], filepath.Base(parts[0])
+	in.entries = []entry{{parts: parts}}
+	for _, part := range parts {
+		info, err := os.Stat(part)
+		if err != nil {
+			return bare(err)
+		}
+		note(part, info)
+	}
+	return nil
+}
+
+func (in *Input) listFolder(note func(string, fs.FileInfo), limits Limits) error {
+	laterParts := map[string]bool{}
+	var list func(dir, inside string) error
+	list = func(dir, inside string) error {
+		children, err := os.ReadDir(dir)
+		for _, child := range children {
+			e, onDisk := entry{path: inside + child.Name()}, filepath.Join(dir, child.Name())
+			if int64(len(in.entries)) > limits.Members {
+				return nil // Walk reports the limit
+			}
+			if isLitter(e.path) {
+				continue
+			}
+			if child.IsDir() {
+				if e.err = list(onDisk, e.path+"/"); e.err != nil {
+					in.entries = append(in.entries, e)
+				}
+				continue
+			}
+			info, err := child.Info()
+			switch {
+			case err != nil:
+				e.err = bare(err)
+			case info.Mode()&fs.ModeSymlink != 0:
+				note(e.path, info)
+				target, _ := os.Readlink(onDisk) // an unreadable link dangles
+				e.link = cmp.Or(filepath.ToSlash(target), ".")
+			case info.Mode().IsRegular():
+				note(e.path, info)
+				if laterParts[onDisk] {
+					continue
+				}
+				e.parts = partsOf(onDisk, os.Lstat)
+				for _, part := range e.parts[1:] {
+					laterParts[part] = true
+				}
+			default:
+				continue
+			}
+			in.entries = append(in.entries, e)
+		}
+		return bare(err)
+	}
+	return list(in.Path, "")
+}
+
+// Walk visits the files of a folder, or the input itself as the member with no path.
+func (in *Input) Walk(budget *Budget, v Visitor) {
+	defer v.Wait()
+	for _, e := range in.entries {
+		if e.path != "" && budget.spendMember() != nil {
+			return
+		}
+		m := Member{Path: e.path, Link: e.link}
+		if e.link == "" {
+			m.Open = func() (io.ReadCloser, error) { return in.open(e, budget) }
+		}
+		v.Visit(m)
+	}
+}
+
+func (in *Input) open(e entry, budget *Budget) (io.ReadCloser, error) {
+	if e.err != nil {
+		return nil, e.err
+	}
+	if in.Given == Stdin {
+		return io.NopCloser(budget.meterInput(in.stdin)), nil
+	}
+	opened := &inputFile{}
+	var readers []io.Reader
+	for _, part := range e.parts {
+		file, err := os.Open(part)
+		if err != nil {
+			return nil, errors.Join(bare(err), opened.Close())
+		}
+		opened.parts, readers = append(opened.parts, file), append(readers, file)
+	}
+	if len(opened.parts) == 1 {
+		opened.file = opened.parts[0]
+	}
+	opened.Reader = budget.meterInput(io.MultiReader(readers...))
+	return opened, nil
+}
+
+type inputFile struct {
+	io.Reader
+	file  *os.File // set where there is one part
+	parts []*os.File
+}
+
+func (f *inputFile) Close() error {
+	var errs []error
+	for _, part := range f.parts {
+		errs = append(errs, part.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// bare drops the path from an error, for callers that name it themselves.
+func bare(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

@@ -1,0 +1,124 @@
+package bundle
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/inquest/inquest/bundle/kinds"
+)
+
+// Event is an event of either API, with its many time and count fields settled.
+type Event struct {
+	*Object
+	Regarding   Ref
+	FieldPath   string // such as spec.containers{web}
+	Type        string
+	Reason      string
+	Message     string
+	Count       int
+	First, Last time.Time
+	Reporter    string // the component
+	Host        string
+
+	messageField string
+}
+
+// Source cites the message.
+func (e *Event) Source() Source { return e.At(e.messageField) }
+
+type eventSource struct{ Component, Host string }
+
+type eventFields struct {
+	Metadata                  struct{ CreationTimestamp time.Time }
+	InvolvedObject, Regarding struct{ FieldPath string }
+	Type, Message, Note       string
+	Count, DeprecatedCount    int
+	Series                    struct {
+		Count            int
+		LastObservedTime time.Time
+	}
+	EventTime                                                  time.Time
+	FirstTimestamp, DeprecatedFirstTimestamp                   time.Time
+	LastTimestamp, DeprecatedLastTimestamp                     time.Time
+	Source, DeprecatedSource                                   eventSource
+	ReportingComponent, ReportingController, ReportingInstance string
+}
+
+// EventOf decodes an object of kind Event, or gives nil if it is malformed.
+func EventOf(o *Object) *Event {
+	return decodeAs(o, func(f *eventFields) *Event {
+		e := &Event{
+			Object: o, Regarding: o.row.Regarding.Ref, FieldPath: cmp.Or(f.InvolvedObject.FieldPath, f.Regarding.FieldPath),
+			Type: f.Type, Reason: o.row.Reason, Message: cmp.Or(f.Message, f.Note), messageField: "message",
+			Count:    max(f.Series.Count, f.Count, f.DeprecatedCount, 1),
+			Reporter: cmp.Or(f.Source.Component, f.DeprecatedSource.Component, f.ReportingComponent, f.ReportingController),
+			Host:     cmp.Or(f.Source.Host, f.DeprecatedSource.Host, f.ReportingInstance),
+		}
+		if f.Message == "" && f.Note != "" {
+			e.messageField = "note"
+		}
+		e.First = cmp.Or(f.FirstTimestamp, f.DeprecatedFirstTimestamp, f.EventTime, f.Metadata.CreationTimestamp, f.LastTimestamp).UTC()
+		e.Last = cmp.Or(f.Series.LastObservedTime, f.LastTimestamp, f.DeprecatedLastTimestamp, f.EventTime, e.First).UTC()
+		return e
+	})
+}
+
+func decodeEvents(objects []*Object) []*Event {
+	events := Map(objects, func(o *Object) (*Event, bool) { e := EventOf(o); return e, e != nil })
+	slices.SortStableFunc(events, func(a, b *Event) int { return a.Last.Compare(b.Last) })
+	return events
+}
+
+// Events decodes every event, the oldest first. That is slow on a large case: prefer the narrower calls.
+func (c *Case) Events() []*Event {
+	type eventsKey struct{}
+	return Memo(c, eventsKey{}, func() []*Event { return decodeEvents(c.Objects(kinds.Event)) })
+}
+
+// EventsWithReason gives the events that have one of the reasons, the oldest first.
+func (c *Case) EventsWithReason(reasons ...string) []*Event {
+	return c.eventsWhere(func(o *Object) bool { return slices.Contains(reasons, o.row.Reason) })
+}
+
+// Warnings gives the events of type Warning, the oldest first.
+func (c *Case) Warnings() []*Event {
+	type warningsKey struct{}
+	return Memo(c, warningsKey{}, func() []*Event { return c.eventsWhere(func(o *Object) bool { return o.row.Warning }) })
+}
+
+func (c *Case) eventsWhere(keep func(*Object) bool) []*Event {
+	var objects []*Object
+	for _, o := range c.Objects(kinds.Event) {
+		if keep(o) {
+			objects = append(objects, o)
+		}
+	}
+	return decodeEvents(objects)
+}
+
+// EventsFor gives the events about an object, the oldest first, and not those of an earlier one of that name.
+func (c *Case) EventsFor(ref Ref) []*Event {
+	type regardingKey struct{}
+	type subject struct{ kind, namespace, name string } // events often leave out the API group
+	key := func(r Ref) subject { return subject{r.Kind.Name, r.Namespace, r.Name} }
+	about := Memo(c, regardingKey{}, func() map[subject][]*Object {
+		about := map[subject][]*Object{}
+		for _, o := range c.Objects(kinds.Event) {
+			about[key(o.row.Regarding.Ref)] = append(about[key(o.row.Regarding.Ref)], o)
+		}
+		return about
+	})
+	events := slices.Clone(about[key(ref)])
+	if ref.Namespace == "" && !ref.Kind.ClusterScoped() {
+		events = append(events, about[subject{ref.Kind.Name, "default", ref.Name}]...)
+	}
+	if o := c.Object(ref); o != nil && o.UID != "" && len(events) > 0 && o.Annotation("kubernetes.io/config.hash") == "" {
+		// A kubelet gives its node's name as the UID, and a static pod's own.
+		events = slices.DeleteFunc(events, func(e *Object) bool {
+			uid := e.row.Regarding.UID
+			return uid != "" && uid != o.UID && uid != o.Name
+		})
+	}
+	return decodeEvents(events)
+}

@@ -1,0 +1,210 @@
+package bundle
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/bundle/layout"
+)
+
+// Host is a machine that a sosreport describes.
+type Host struct {
+	// Name is unique in the case: of hosts that share a name, each gets a number, as in "localhost#2".
+	Name     string
+	HostName string // as the host calls itself; "" if that was not collected
+	Node     *Node  // nil where no Node is known to be this machine
+	BootedAt time.Time
+	Bundle   *Bundle
+}
+
+// Hosts lists the hosts, in the order of their bundles.
+func (c *Case) Hosts() []*Host {
+	type hostsKey struct{}
+	return Memo(c, hostsKey{}, func() (hosts []*Host) {
+		bearers := map[string]int{}
+		for _, b := range c.Bundles {
+			if b.Kind == layout.Sosreport.Kind {
+				h := &Host{Name: cmp.Or(b.row.HostName, b.Name), HostName: b.row.HostName, BootedAt: b.clock.BootedAt, Bundle: b}
+				hosts = append(hosts, h)
+				bearers[h.Name]++
+			}
+		}
+		numbers := map[string]int{}
+		for _, h := range hosts {
+			shared := bearers[h.Name] > 1
+			if h.Node = h.findNode(shared); shared {
+				numbers[h.Name]++
+				h.Name = fmt.Sprintf("%s#%d", h.Name, numbers[h.Name])
+			}
+		}
+		return hosts
+	})
+}
+
+func (h *Host) findNode(nameIsShared bool) *Node {
+	c := h.Bundle.Case
+	if len(c.Nodes()) == 0 {
+		return nil
+	}
+	var byName *Node
+	if name := h.HostName; name != "" && shortName(name) != "localhost" {
+		byName = c.nodeNamed(name)
+	}
+	if byName != nil && !nameIsShared {
+		return byName
+	}
+	if f := h.File("/etc/machine-id"); f != nil {
+		// Cloned machines share an ID, so it counts only where the addresses do not disagree.
+		if node := c.nodeBy("machine ID", strings.TrimSpace(f.Text())); node != nil && (h.Bundle.Cleaned() || len(h.Addresses()) == 0) {
+			return node
+		}
+	}
+	for _, address := range h.Addresses() {
+		if node := c.nodeBy("address", address.String()); node != nil && !h.Bundle.Cleaned() {
+			return node
+		}
+	}
+	if config := h.Config("/etc/origin/node/node-config.yaml"); config != nil && c.Node(config.Get("nodeName").Str) != nil {
+		return c.Node(config.Get("nodeName").Str)
+	}
+	if len(h.Addresses()) == 0 && h.File("/etc/machine-id") == nil {
+		return byName
+	}
+	return nil
+}
+
+// Host gives the host that the bundle describes, or nil.
+func (b *Bundle) Host() *Host {
+	if b.Kind != layout.Sosreport.Kind {
+		return nil
+	}
+	hosts := b.Case.Hosts()
+	return hosts[slices.IndexFunc(hosts, func(h *Host) bool { return h.Bundle == b })]
+}
+
+// HostOf gives the newest sosreport of a node, or nil.
+func (c *Case) HostOf(node string) (found *Host) {
+	for _, h := range c.Hosts() {
+		if h.Node != nil && h.Node.Name == node && (found == nil || h.Bundle.CollectedAt.After(found.Bundle.CollectedAt)) {
+			found = h
+		}
+	}
+	return found
+}
+
+// Ref is the host's Node, or else an object of kind Host.
+func (h *Host) Ref() Ref {
+	if h.Node != nil {
+		return h.Node.Ref
+	}
+	return Ref{Kind: kinds.Host, Name: h.Name}
+}
+
+// File gives a file by its path on the host, such as /etc/resolv.conf, or nil if it was not collected.
+func (h *Host) File(name string) *File {
+	name = strings.TrimPrefix(name, "/")
+	if f := h.Bundle.File(name); f != nil {
+		return f
+	}
+	return first(h.Bundle.glob("sos_strings/*/" + layout.TailedFile(name)))
+}
+
+// Files gives the files that match a pattern on the host, such as /etc/dnsmasq.d/*.conf.
+func (h *Host) Files(pattern string) []*File { return h.Bundle.glob(strings.TrimPrefix(pattern, "/")) }
+
+// Output gives what the first of these commands to be collected printed, or nil.
+// A * in a command matches anything, as in "df -al*".
+func (h *Host) Output(commands ...string) *File {
+	for _, command := range commands {
+		name := layout.CommandFile(command)
+		for _, pattern := range []string{layout.CommandsFolder + "*/" + name, layout.CommandsFolder + "*/*/" + name, "sos_strings/*/" + layout.TailedFile(name)} {
+			if f := first(h.Bundle.glob(pattern)); f != nil {
+				return f
+			}
+		}
+	}
+	return nil
+}
+
+func first(files []*File) *File {
+	if len(files) == 0 {
+		return nil
+	}
+	return files[0]
+}
+
+// Config gives a YAML or JSON file of the host, or nil if it is absent or cannot be parsed.
+func (h *Host) Config(name string) *Object {
+	if f := h.File(name); f != nil && f.Size() > 0 && f.Document().JSON() != "" {
+		return f.Document()
+	}
+	return nil
+}
+
+// OS is the name and version of the operating system, or "".
+func (h *Host) OS() string {
+	for _, name := range []string{"/etc/os-release", "/usr/lib/os-release", "/etc/lsb-release"} {
+		if f := h.File(name); f != nil {
+			for line := range f.Lines() {
+				if key, value, _ := strings.Cut(line.Text, "="); key == "PRETTY_NAME" || key == "DISTRIB_DESCRIPTION" {
+					return strings.Trim(value, `"'`)
+				}
+			}
+		}
+	}
+	if f := h.File("/etc/redhat-release"); f != nil {
+		return strings.TrimSpace(f.Text())
+	}
+	return ""
+}
+
+// Addresses lists the host's own addresses, but not loopback or link-local ones.
+func (h *Host) Addresses() (addresses []netip.Addr) {
+	f := cmp.Or(h.Output("ip -o addr", "ip -d address", "ip address"), h.Bundle.File("ip_addr"))
+	if f == nil {
+		return nil
+	}
+	words := strings.Fields(f.Text())
+	for i := 1; i < len(words); i++ {
+		if prefix, err := netip.ParsePrefix(words[i]); err == nil && strings.HasPrefix(words[i-1], "inet") && prefix.Addr().IsGlobalUnicast() {
+			addresses = append(addresses, prefix.Addr())
+		}
+	}
+	return addresses
+}
+
+// Package is an installed package.
+type Package struct {
+	Name, Version string // Version has the release too: 3.11.16-1.git.0.b48b8f8.el7
+	Source        Source
+}
+
+// Package finds the first of these packages that is installed.
+func (h *Host) Package(names ...string) (Package, bool) {
+	f := cmp.Or(h.Output("sh -c rpm*-qa*", "rpm*-qa*", "dpkg -l"), h.Bundle.File("installed-rpms"), h.Bundle.File("installed-debs"))
+	if f == nil {
+		return Package{}, false
+	}
+	for _, name := range names {
+		for line := range f.Lines() {
+			if !strings.Contains(line.Text, name) {
+				continue
+			}
+			fields := strings.Fields(line.Text)
+			if len(fields) > 2 && fields[0] == "ii" && strings.Split(fields[1], ":")[0] == name {
+				return Package{name, fields[2], line.Source()}, true
+			}
+			// name-version-release.architecture, where only the name may hold dashes
+			if rest, ok := strings.CutPrefix(fields[0], name+"-"); ok && strings.Count(rest, "-") == 1 {
+				return Package{name, strings.TrimSuffix(rest, path.Ext(rest)), line.Source()}, true
+			}
+		}
+	}
+	return Package{}, false
+}

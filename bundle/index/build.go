@@ -1,0 +1,54 @@
+package index
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+
+	"github.com/inquest/inquest/bundle/archive"
+	"github.com/inquest/inquest/bundle/logscan"
+	"github.com/inquest/inquest/bundle/manifest"
+	"github.com/inquest/inquest/bundle/store"
+)
+
+// Job is one input to index.
+type Job struct {
+	Input      *archive.Input
+	Budget     *archive.Budget
+	Limits     manifest.Limits
+	Signatures *logscan.Set
+}
+
+// WriteError is a failure to write the index, as on a full disk.
+type WriteError struct{ Err error }
+
+func (e *WriteError) Error() string { return "cannot write the index: " + e.Err.Error() }
+func (e *WriteError) Unwrap() error { return e.Err }
+
+// Build indexes the input into an empty file, and returns what Open needs.
+// Damage to the input is no error: it is in the header.
+func Build(ctx context.Context, job Job, file *os.File) (contents []byte, err error) {
+	p := &pass{name: job.Input.Name, budget: job.Budget, limits: job.Limits, signatures: job.Signatures, out: store.NewWriter(file)}
+	p.run(job.Input)
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	if err := p.out.Flush(); err != nil {
+		return nil, &WriteError{err}
+	}
+	if limit, ok := errors.AsType[*archive.LimitError](job.Budget.Err()); ok {
+		p.failures = append(p.failures, failure{"", limit})
+	}
+
+	r := &resolver{pass: p, input: job.Input, store: store.New(file, func(error) {})}
+	header, err := json.Marshal(r.resolve())
+	if err != nil {
+		return nil, err
+	}
+	blob := saveBytes(p.out, header)
+	if err := p.out.Flush(); err != nil {
+		return nil, &WriteError{err}
+	}
+	return json.Marshal(blob)
+}

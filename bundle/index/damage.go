@@ -1,0 +1,68 @@
+package index
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle/archive"
+	"github.com/inquest/inquest/bundle/layout"
+	"github.com/inquest/inquest/bundle/manifest"
+)
+
+var objectLimitFlags = map[string]string{
+	manifest.LimitObjectSize: "max-object", manifest.LimitDepth: "max-depth", manifest.LimitAliases: "max-aliases",
+}
+
+// noteDamage tells a loss that leaves bundles incomplete from one bad file inside a whole bundle.
+func (r *resolver) noteDamage() {
+	slices.SortFunc(r.failures, func(a, b failure) int {
+		return cmp.Or(strings.Compare(a.path, b.path), strings.Compare(a.err.Error(), b.err.Error()))
+	})
+	reported := map[string]bool{}
+	for _, f := range r.failures {
+		reason, pastLimit := r.reason(f)
+		if reported[f.path] && !pastLimit {
+			continue
+		}
+		reported[f.path] = true
+		around, holdsBundle := r.bundleOf(f.path), f.path == ""
+		for i, root := range r.roots {
+			if f.path == "" || strings.HasPrefix(root.Prefix, f.path+"/") {
+				r.header.Bundles[i].Complete, holdsBundle = false, true
+			}
+		}
+		if !holdsBundle && !pastLimit && r.roots[around].Collector != layout.Loose {
+			r.header.Unread = append(r.header.Unread, Unread{around, f.path[len(r.roots[around].Prefix):], reason})
+			continue
+		}
+		if !holdsBundle {
+			r.header.Bundles[around].Complete = false
+		}
+		r.header.Damage = append(r.header.Damage, Damage{f.path, reason})
+	}
+	for i, m := range r.of {
+		if m.err != nil && !reported[m.path] && m.path != r.name {
+			r.unread(i, "not read to its end: "+m.err.Error())
+		}
+	}
+}
+
+func (r *resolver) reason(f failure) (reason string, pastLimit bool) {
+	if sealed, ok := errors.AsType[*archive.SealedError](f.err); ok {
+		return sealed.Remedy(path.Join(r.input.Given, f.path)), false
+	}
+	if limit, ok := errors.AsType[*archive.LimitError](f.err); ok {
+		return limit.Error(), true
+	}
+	if limit, ok := errors.AsType[*manifest.LimitError](f.err); ok {
+		return fmt.Sprintf("%s is past the limit of %d (raise it with --%s)", limit.What, limit.Limit, objectLimitFlags[limit.What]), true
+	}
+	if errors.Is(f.err, archive.ErrCutOff) {
+		return archive.ErrCutOff.Error(), false
+	}
+	return "it is corrupt or unreadable: " + f.err.Error(), false
+}

@@ -1,0 +1,120 @@
+// Package index reads one input in a single pass, into a store that holds its
+// files and the tables that say what is in them.
+package index
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+
+	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/bundle/layout"
+	"github.com/inquest/inquest/bundle/store"
+)
+
+// Index is an open store. Its tables are read when they are asked for.
+type Index struct {
+	Header
+	Store *store.Store
+}
+
+// Header is the small part of an index, which every command reads.
+type Header struct {
+	Bundles    []Bundle
+	Unread     []Unread
+	Damage     []Damage
+	Kinds      []KindTable
+	Namespaces []string
+	Files      store.Blob
+	Logs       store.Blob
+	Configs    store.Blob
+	Hits       map[string]store.Blob // by signature hash
+}
+
+// Bundle is one collector's output within the input.
+type Bundle struct {
+	layout.Run
+	Kind string
+	// Name is "" where the input's own name will do; a leading slash appends to that.
+	Name     string
+	Complete bool
+	// Incidental marks stray files beside the real bundles, which hold nothing to analyze.
+	Incidental bool
+	// SystemUID is that of the kube-system namespace, which tells plain Kubernetes clusters apart.
+	SystemUID string
+}
+
+// Unread is a file, or a part of one, that could not be used.
+type Unread struct {
+	Bundle int
+	Path   string
+	Reason string
+}
+
+// Damage is a loss of unknown extent: a container that was cut off, corrupt, sealed or past a limit.
+type Damage struct {
+	Path   string // within the input; "" for the input itself
+	Reason string
+}
+
+// KindTable locates the objects of one kind.
+type KindTable struct {
+	Kind    kinds.Kind
+	Count   int
+	Objects store.Blob
+	Lists   store.Blob
+}
+
+// Open reads the header of the index in file. contents is what Build returned.
+func Open(file *os.File, contents []byte, onDamage func(error)) (*Index, error) {
+	x := &Index{Store: store.New(file, onDamage)}
+	var header store.Blob
+	if err := json.Unmarshal(contents, &header); err != nil {
+		return nil, err
+	}
+	data, err := x.Store.AppendRange(nil, header, 0, header.Size())
+	if err != nil {
+		return nil, err
+	}
+	return x, json.Unmarshal(data, &x.Header)
+}
+
+// row is a record of a table.
+type row[T any] interface {
+	*T
+	encode(*store.Encoder)
+	decode(*store.Decoder)
+}
+
+// Load reads a table. A damaged one is empty, and the store has reported it.
+func Load[T any, R row[T]](x *Index, table store.Blob) []T {
+	data, err := x.Store.AppendRange(make([]byte, 0, table.Size()), table, 0, table.Size())
+	if err != nil || len(data) == 0 {
+		return nil
+	}
+	d := store.NewDecoder(data)
+	rows := make([]T, d.Int())
+	for i := range rows {
+		R(&rows[i]).decode(d)
+	}
+	return rows
+}
+
+func save[T any, R row[T]](w *store.Writer, rows []T) store.Blob {
+	if len(rows) == 0 {
+		return nil
+	}
+	var e store.Encoder
+	e.Int(int64(len(rows)))
+	for i := range rows {
+		R(&rows[i]).encode(&e)
+	}
+	return saveBytes(w, e.Bytes)
+}
+
+func saveBytes(w *store.Writer, data []byte) (blob store.Blob) {
+	for block := range slices.Chunk(data, store.BlockSize) {
+		blob, _ = w.Append(blob, block, 0) // Flush reports it
+	}
+	return blob
+}

@@ -1,0 +1,142 @@
+package index
+
+import (
+	"bytes"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/inquest/inquest/bundle/layout"
+	"github.com/inquest/inquest/bundle/logscan"
+	"github.com/inquest/inquest/bundle/store"
+)
+
+// listLogs saves the table of logs and their hits, and scans those that the pass took for something else.
+func (r *resolver) listLogs() []Log {
+	var logs []Log
+	isLog := make([]bool, len(r.files))
+	var links []Log
+	for i, f := range r.files {
+		collector, path := r.roots[f.Bundle].Collector, layout.Split(f.Path)
+		origin, ok := collector.Log(path)
+		if strings.HasSuffix(origin.Pod, layout.OnThisHost) {
+			origin.Pod += r.header.Bundles[f.Bundle].HostName
+		}
+		switch {
+		case ok && f.Target != NoTarget:
+			links = append(links, Log{origin, f.Target, 1, r.files[f.Target].Lines})
+		case ok && f.Link == "":
+			logs, isLog[i] = append(logs, Log{origin, i, 1, f.Lines}), true
+		case collector.MayHoldSections(path) && !f.Binary:
+			logs = append(logs, r.sections(i)...)
+		}
+	}
+	for _, log := range links {
+		if !isLog[log.File] {
+			logs, isLog[log.File] = append(logs, log), true
+		}
+	}
+	r.markEarlierRuns(logs)
+	r.header.Logs = save(r.out, logs)
+	r.header.Hits = scanLogs(r.store, r.out, r.signatures, r.files, logs, func(log Log, scanner *logscan.Scanner) ([]signatureHits, bool) {
+		m := r.of[log.File]
+		return m.hits, m.scanner == scanner && log.FirstLine == 1
+	})
+	return logs
+}
+
+// sections finds the container logs inside a dump.
+func (r *resolver) sections(file int) (logs []Log) {
+	f, open := r.files[file], false
+	for piece := range r.store.Pieces(f.Blob, 1, f.Lines) {
+		for text, line := piece.Text, piece.Line; ; {
+			at := bytes.Index(text, []byte(layout.SectionMarker))
+			if at < 0 {
+				break
+			}
+			line += bytes.Count(text[:at], []byte{'\n'})
+			var marker []byte
+			marker, text, _ = bytes.Cut(text[at:], []byte{'\n'})
+			origin, starts, ends := layout.Section(marker)
+			if open && (starts || ends) {
+				logs[len(logs)-1].LastLine, open = line-1, false
+			}
+			if line++; starts {
+				logs, open = append(logs, Log{origin, file, line, f.Lines}), true
+			}
+		}
+	}
+	return logs
+}
+
+// markEarlierRuns tells, among a container's numbered logs on a host, the current from the previous.
+func (r *resolver) markEarlierRuns(logs []Log) {
+	type container struct {
+		bundle               int
+		namespace, pod, name string
+	}
+	key := func(l *Log) container { return container{r.files[l.File].Bundle, l.Namespace, l.Pod, l.Container} }
+	latest := map[container]int{}
+	for i := range logs {
+		if log := &logs[i]; log.Run > 0 {
+			latest[key(log)] = max(latest[key(log)], log.Run)
+		}
+	}
+	for i := range logs {
+		if log := &logs[i]; log.Run > 0 {
+			log.Previous = log.Run < latest[key(log)]
+			log.Rotated = log.Rotated || log.Run < latest[key(log)]-1
+		}
+	}
+}
+
+// scanLogs saves a table of Hits for each signature. known gives hits that need no scan.
+func scanLogs(from *store.Store, out *store.Writer, set *logscan.Set, files []File, logs []Log,
+	known func(Log, *logscan.Scanner) ([]signatureHits, bool),
+) map[string]store.Blob {
+	found := make([][]signatureHits, len(logs))
+	var scans errgroup.Group
+	scans.SetLimit(runtime.GOMAXPROCS(0))
+	for i, log := range logs {
+		if log.LastLine < log.FirstLine {
+			continue
+		}
+		scanner := set.For(log.Origin)
+		if scanner == nil {
+			continue
+		}
+		if hits, ok := known(log, scanner); ok {
+			found[i] = hits
+			continue
+		}
+		scans.Go(func() error {
+			hits := hitWriter{out: out, matches: new([]logscan.Match)}
+			for piece := range from.Pieces(files[log.File].Blob, log.FirstLine, log.LastLine) {
+				hits.scan(scanner, piece)
+			}
+			found[i] = hits.finish()
+			return nil
+		})
+	}
+	_ = scans.Wait() // no scan returns an error
+
+	tables := make([][]Hits, len(set.Signatures))
+	for log, inLog := range found {
+		for _, hits := range inLog {
+			tables[hits.signature] = append(tables[hits.signature], Hits{log, hits.count, hits.blob})
+		}
+	}
+	saved := map[string]store.Blob{}
+	for i, table := range tables {
+		saved[set.Signatures[i].Hash()] = save(out, table)
+	}
+	return saved
+}
+
+// Rescan finds signatures that the index has not seen, and writes their tables of Hits to out.
+func (x *Index) Rescan(set *logscan.Set, out *store.Writer) (map[string]store.Blob, error) {
+	unknown := func(Log, *logscan.Scanner) ([]signatureHits, bool) { return nil, false }
+	tables := scanLogs(x.Store, out, set, Load[File](x, x.Files), Load[Log](x, x.Logs), unknown)
+	return tables, out.Flush()
+}

@@ -1,0 +1,213 @@
+package index
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"io"
+	"runtime"
+	"sync"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/inquest/inquest/bundle/archive"
+	"github.com/inquest/inquest/bundle/layout"
+	"github.com/inquest/inquest/bundle/logscan"
+	"github.com/inquest/inquest/bundle/manifest"
+	"github.com/inquest/inquest/bundle/store"
+)
+
+// member is what the pass learns about one file, before any root is known.
+type member struct {
+	path    string
+	order   int // of arrival; the last of a repeated name wins, as in tar
+	link    string
+	hard    bool
+	blob    store.Blob
+	lines   int
+	binary  bool
+	err     error
+	objects manifest.File
+	scanner *logscan.Scanner
+	hits    []signatureHits
+}
+
+// failure is a container that could not be read to its end.
+type failure struct {
+	path string
+	err  error
+}
+
+// pass is the one reading of an input. The goroutine that walks a container
+// only decompresses; workers store, scan and split its members.
+type pass struct {
+	name       string
+	budget     *archive.Budget
+	limits     manifest.Limits
+	signatures *logscan.Set
+	out        *store.Writer
+	idle       chan *worker
+
+	mu       sync.Mutex
+	arrived  int
+	members  []*member
+	nested   []string // paths of archives inside the input
+	failures []failure
+}
+
+// worker holds the buffers for reading one member.
+type worker struct {
+	head    *bufio.Reader
+	block   []byte
+	matches []logscan.Match
+}
+
+func newWorker() *worker { return &worker{head: bufio.NewReaderSize(nil, 4096)} }
+
+func (p *pass) run(in *archive.Input) {
+	// More workers than cores lets the decompressor run ahead of a slow member.
+	p.idle = make(chan *worker, min(4*runtime.GOMAXPROCS(0), 32))
+	for range cap(p.idle) {
+		p.idle <- newWorker()
+	}
+	in.Walk(p.budget, &visitor{pass: p, mayWait: true})
+}
+
+// visitor hands the members of one container to workers.
+type visitor struct {
+	pass    *pass
+	running sync.WaitGroup
+	// mayWait is false inside a worker, which would else wait for itself.
+	mayWait bool
+	own     *worker
+}
+
+func (v *visitor) Wait() { v.running.Wait() }
+
+func (v *visitor) Visit(m archive.Member) {
+	p := v.pass
+	read := &member{path: cmp.Or(m.Path, p.name), link: m.Link, hard: m.Hard}
+	p.mu.Lock()
+	read.order, p.arrived = p.arrived, p.arrived+1
+	p.mu.Unlock()
+	if m.Link != "" {
+		p.keep(read)
+		return
+	}
+	w := v.idleWorker(m)
+	if w == nil {
+		if v.own == nil {
+			v.own = newWorker()
+		}
+		p.read(v.own, m, read)
+		return
+	}
+	source := m.Stream
+	var ahead *pipe
+	if source != nil {
+		ahead = newPipe()
+		m.Stream = ahead
+	}
+	v.running.Go(func() {
+		p.read(w, m, read)
+		if ahead != nil {
+			ahead.abandon()
+		}
+		p.idle <- w
+	})
+	if ahead != nil {
+		ahead.fill(source)
+	}
+}
+
+// idleWorker gives nil where the caller is to read the member itself.
+func (v *visitor) idleWorker(m archive.Member) *worker {
+	switch {
+	case m.Path == "":
+		return nil
+	case v.mayWait:
+		return <-v.pass.idle
+	}
+	select {
+	case w := <-v.pass.idle:
+		return w
+	default:
+		return nil
+	}
+}
+
+func (p *pass) read(w *worker, m archive.Member, read *member) {
+	isContainer, err := p.readMember(w, m, read)
+	if isContainer && m.Path != "" {
+		p.mu.Lock()
+		p.nested = append(p.nested, m.Path)
+		p.mu.Unlock()
+	}
+	if !isContainer {
+		read.err = err
+		p.keep(read)
+	}
+	if err == nil || p.budget.Err() != nil {
+		return
+	}
+	_, sealed := errors.AsType[*archive.SealedError](err)
+	_, pastLimit := errors.AsType[*archive.LimitError](err)
+	_, objectPastLimit := errors.AsType[*manifest.LimitError](err)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case isContainer || sealed || pastLimit || objectPastLimit || m.Path == "":
+		p.failures = append(p.failures, failure{m.Path, err})
+	case m.Damages:
+		p.failures = append(p.failures, failure{m.Container, err})
+	}
+}
+
+func (p *pass) keep(m *member) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.members = append(p.members, m)
+}
+
+func (p *pass) readMember(w *worker, m archive.Member, read *member) (isContainer bool, err error) {
+	source := m.Stream
+	if source == nil {
+		opened, err := m.Open()
+		if err != nil {
+			return false, err
+		}
+		defer func() { _ = opened.Close() }() // only read
+		source = opened
+	}
+	content, err := archive.Unwrap(m, source, w.head, p.budget)
+	defer content.Close()
+	if err != nil {
+		return false, err
+	}
+	if content.IsContainer() {
+		inner := &visitor{pass: p, mayWait: m.Path == ""}
+		defer inner.Wait()
+		return true, content.Walk(inner)
+	}
+	text := p.budget.Meter(content)
+	// The transformer copies in small steps, so plain ASCII starts are spared it.
+	if head, _ := content.Peek(1); len(head) == 1 && head[0] >= 0xef {
+		text = transform.NewReader(text, unicode.BOMOverride(transform.Nop))
+	}
+	return false, p.readContent(w, text, read)
+}
+
+func (p *pass) readContent(w *worker, text io.Reader, read *member) error {
+	path := layout.Split(read.path)
+	origin, isLog := layout.GuessLog(path)
+	if isLog {
+		read.scanner = p.signatures.For(origin)
+	}
+	blocks := newBlocks(p, w, text, read)
+	var err error
+	if head := blocks.peek(); !isLog && !read.binary && len(head) > 0 && (layout.NamedAsManifest(path) || manifest.LooksLikeManifest(head)) {
+		read.objects, err = manifest.Split(blocks, p.limits)
+	}
+	return cmp.Or(blocks.finish(), err)
+}

@@ -1,0 +1,181 @@
+package index
+
+import (
+	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/bundle/logscan"
+	"github.com/inquest/inquest/bundle/manifest"
+	"github.com/inquest/inquest/bundle/store"
+)
+
+// NoTarget is the Target of a file that is no link, or of a link that leads to no file.
+const NoTarget = -1
+
+// File is a member of the input. The table is sorted by bundle and path.
+type File struct {
+	Bundle  int
+	Path    string // below the bundle's root
+	Blob    store.Blob
+	Lines   int
+	Link    string
+	Target  int
+	Partial bool
+	Binary  bool
+}
+
+func (f *File) encode(e *store.Encoder) {
+	e.Ints(f.Bundle, f.Lines, f.Target)
+	e.Strings(f.Path, f.Link)
+	e.Bool(f.Partial)
+	e.Bool(f.Binary)
+	e.Blob(f.Blob)
+}
+
+func (f *File) decode(d *store.Decoder) {
+	d.Ints(&f.Bundle, &f.Lines, &f.Target)
+	d.Strings(&f.Path, &f.Link)
+	f.Partial, f.Binary, f.Blob = d.Bool(), d.Bool(), d.Blob()
+}
+
+// Log is a file, or a section of one, that holds a log.
+type Log struct {
+	logscan.Origin
+	File                int
+	FirstLine, LastLine int
+}
+
+func (l *Log) encode(e *store.Encoder) {
+	e.Ints(l.File, l.FirstLine, l.LastLine, l.Run)
+	e.Int(int64(l.Kind))
+	e.Strings(l.Namespace, l.Pod, l.Container, l.Node, l.Unit, l.Copy)
+	e.Bool(l.Previous)
+	e.Bool(l.Rotated)
+}
+
+func (l *Log) decode(d *store.Decoder) {
+	d.Ints(&l.File, &l.FirstLine, &l.LastLine, &l.Run)
+	l.Kind = logscan.Kind(d.Int())
+	d.Strings(&l.Namespace, &l.Pod, &l.Container, &l.Node, &l.Unit, &l.Copy)
+	l.Previous, l.Rotated = d.Bool(), d.Bool()
+}
+
+// Owner is an owner reference.
+type Owner struct {
+	kinds.Ref
+	UID string
+}
+
+// Span is where an item lies.
+type Span struct {
+	File   int
+	Offset int64
+	Size   int
+	Line   int
+	Format manifest.Format
+}
+
+// Object is the best copy of an object in one bundle. A table is sorted by namespace and name.
+type Object struct {
+	kinds.Ref
+	Span
+	APIVersion string
+	UID        string
+	Version    uint64
+	Owners     []Owner
+	Regarding  Owner // what an Event is about
+	Warning    bool  // an Event's type
+	Reason     string
+}
+
+func (o *Object) encode(e *store.Encoder) {
+	encodeOwner(e, Owner{o.Ref, o.UID})
+	e.Ints(o.File, o.Size, o.Line, len(o.Owners))
+	e.Int(o.Offset)
+	e.Int(int64(o.Format))
+	e.Int(int64(o.Version))
+	e.Strings(o.APIVersion)
+	for _, owner := range o.Owners {
+		encodeOwner(e, owner)
+	}
+	if o.Kind == kinds.Event {
+		encodeOwner(e, o.Regarding)
+		e.Bool(o.Warning)
+		e.Strings(o.Reason)
+	}
+}
+
+func (o *Object) decode(d *store.Decoder) {
+	self := decodeOwner(d)
+	o.Ref, o.UID = self.Ref, self.UID
+	var owners int
+	d.Ints(&o.File, &o.Size, &o.Line, &owners)
+	o.Offset, o.Format, o.Version = d.Int(), manifest.Format(d.Int()), uint64(d.Int())
+	d.Strings(&o.APIVersion)
+	for range owners {
+		o.Owners = append(o.Owners, decodeOwner(d))
+	}
+	if o.Kind == kinds.Event {
+		o.Regarding, o.Warning = decodeOwner(d), d.Bool()
+		d.Strings(&o.Reason)
+	}
+}
+
+func encodeOwner(e *store.Encoder, o Owner) {
+	e.Strings(o.Kind.Group, o.Kind.Name, o.Namespace, o.Name, o.UID)
+}
+
+func decodeOwner(d *store.Decoder) (o Owner) {
+	d.Strings(&o.Kind.Group, &o.Kind.Name, &o.Namespace, &o.Name, &o.UID)
+	return o
+}
+
+// List records that a bundle holds every object of a kind in a namespace, or ("") in the cluster.
+type List struct {
+	Bundle    int
+	Namespace string
+}
+
+func (l *List) encode(e *store.Encoder) {
+	e.Ints(l.Bundle)
+	e.Strings(l.Namespace)
+}
+
+func (l *List) decode(d *store.Decoder) {
+	d.Ints(&l.Bundle)
+	d.Strings(&l.Namespace)
+}
+
+// Hits are the lines of one log that bear one signature.
+type Hits struct {
+	Log   int
+	Count int
+	Blob  store.Blob // of Hit records; none spans two blocks
+}
+
+func (h *Hits) encode(e *store.Encoder) {
+	e.Ints(h.Log, h.Count)
+	e.Blob(h.Blob)
+}
+
+func (h *Hits) decode(d *store.Decoder) {
+	d.Ints(&h.Log, &h.Count)
+	h.Blob = d.Blob()
+}
+
+// Hit is a line's place and time.
+type Hit struct {
+	Offset int64
+	Size   int
+	Line   int
+	Stamp  logscan.Stamp
+}
+
+func (h *Hit) encode(e *store.Encoder) {
+	e.Int(h.Offset)
+	e.Ints(h.Size, h.Line, int(h.Stamp.Form))
+	e.Int(h.Stamp.Nanos)
+}
+
+// DecodeHit reads the next record of a block of Hits.
+func DecodeHit(d *store.Decoder) Hit {
+	return Hit{d.Int(), int(d.Int()), int(d.Int()), logscan.Stamp{Form: logscan.Form(d.Int()), Nanos: d.Int()}}
+}

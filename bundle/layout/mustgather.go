@@ -1,0 +1,71 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/bundle/logscan"
+)
+
+// MustGather is one image's folder of `oc adm must-gather`.
+var MustGather = &Collector{
+	Kind: "must-gather",
+	Root: func(p Path) (int, bool) {
+		if depth, ok := p.above("gather.logs"); ok {
+			return depth, true
+		}
+		return p.aboveFolder("host_service_logs", "etcd_info", "audit_logs")
+	},
+	Log:   mustGatherLog,
+	Holds: mustGatherHolds,
+	Describe: func(f Files) Run {
+		// The image's own runs can end minutes before the whole collection does.
+		return Run{Clock: logscan.Clock{CollectedAt: lastTimestamp(f.Read("timestamp") + "\n" + f.Read("../timestamp"))}}
+	},
+	Artifacts: map[Artifact][]string{
+		EtcdMembers:     {"etcd_info/member_list.json"},
+		EtcdStatus:      {"etcd_info/endpoint_status.json"},
+		EtcdHealth:      {"etcd_info/endpoint_health.json"},
+		EtcdAlarms:      {"etcd_info/alarm_list.json"},
+		PrometheusRules: {"monitoring/prometheus/rules.json", "monitoring/alerts.json"},
+		APIDiscovery:    Inspect.Artifacts[APIDiscovery],
+		OnDiskConfig:    {"machine_config_ondisk/*/*"},
+	},
+}
+
+// gatheredInFull are the kinds of which the default image takes every object, a file each.
+var gatheredInFull = []kinds.Kind{
+	kinds.Node, kinds.ClusterOperator, kinds.PersistentVolume, kinds.StorageClass, kinds.VolumeAttachment,
+	kinds.CertificateSigningRequest, kinds.MachineConfig, kinds.MachineConfigPool,
+	kinds.MutatingWebhookConfiguration, kinds.ValidatingWebhookConfiguration,
+}
+
+func mustGatherHolds(p Path) Holding {
+	if p[0] == "nodes" || p[0] == "etcd_info" || p[0] == "monitoring" {
+		return Holding{}
+	}
+	h := inspectHolds(p)
+	h.OneOfAll = p.is("cluster-scoped-resources", "*", "*", "*") && slices.Contains(gatheredInFull, h.Kind)
+	return h
+}
+
+func mustGatherLog(p Path) (logscan.Origin, bool) {
+	if t, ok := p.ends("host_service_logs", "*", "*_service.log"); ok {
+		return unitLog("", strings.TrimSuffix(t[2], "_service.log"))
+	}
+	if t, ok := p.ends("nodes", "*", "*_logs_kubelet"); ok {
+		return unitLog(t[1], "kubelet")
+	}
+	if t, ok := p.ends("nodes", "*", "dmesg"); ok {
+		return logscan.Origin{Kind: logscan.Kernel, Node: t[1]}, true
+	}
+	if t, ok := p.ends("audit_logs", "*", "*.log"); ok && strings.Contains(t[2], "audit") {
+		node, _, _ := strings.Cut(t[2], "-audit")
+		return logscan.Origin{Kind: logscan.Audit, Node: node, Unit: t[1]}, true
+	}
+	if p.Base() == "gather.logs" || p.Base() == "must-gather.logs" {
+		return logscan.Origin{Kind: logscan.Collector}, true
+	}
+	return inspectLog(p)
+}

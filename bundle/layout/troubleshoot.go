@@ -1,0 +1,56 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/bundle/logscan"
+)
+
+// Troubleshoot is a support bundle of the Troubleshoot project.
+var Troubleshoot = &Collector{
+	Kind: "troubleshoot",
+	Root: func(p Path) (int, bool) { return p.aboveFolder("cluster-resources", "host-collectors") },
+	Log: func(p Path) (logscan.Origin, bool) {
+		t, ok := p.ends("cluster-resources", "pods", "logs", "*", "*", "*.log")
+		if !ok || strings.HasSuffix(t.stem(), "-logs-errors") {
+			return notALog()
+		}
+		container, previous := strings.CutSuffix(t.stem(), "-previous")
+		return containerLog(t[3], t[4], container, previous)
+	},
+	Holds:     troubleshootHolds,
+	Artifacts: map[Artifact][]string{ServerVersion: {"cluster-info/cluster_version.json"}},
+}
+
+// shortResources are the abbreviations that collectors use in file names.
+var shortResources = map[string]kinds.Kind{
+	"pvs": kinds.PersistentVolume, "pvcs": kinds.PersistentVolumeClaim, "csr": kinds.CertificateSigningRequest,
+}
+
+// kindNamed reads names such as "storage-classes", "network-policy" and "pvcs".
+func kindNamed(name string) kinds.Kind {
+	kind, ok := kinds.ByResource("", strings.ReplaceAll(name, "-", ""))
+	if !ok {
+		return shortResources[name]
+	}
+	return kind
+}
+
+func troubleshootHolds(p Path) Holding {
+	if p[0] != "cluster-resources" || slices.ContainsFunc(p, func(s string) bool { return strings.HasSuffix(s, "-errors.json") }) {
+		return Holding{}
+	}
+	h := Holding{Trust: All, Expected: NamedAsManifest(p)}
+	switch {
+	case p.is("*", "*.json"):
+		h.Kind, h.Whole = kindNamed(p.stem()), true
+		if h.Kind == kinds.UserGroup {
+			return Holding{} // API groups
+		}
+	case p.is("*", "*", "*.json") && p[1] != "custom-resources":
+		h.Kind, h.Whole, h.Namespace = kindNamed(p[1]), true, p.stem()
+	}
+	return h
+}

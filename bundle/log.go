@@ -1,0 +1,235 @@
+package bundle
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/bundle/index"
+	"github.com/inquest/inquest/bundle/layout"
+	"github.com/inquest/inquest/bundle/logscan"
+)
+
+// Scope picks logs by kind and owner.
+type Scope = logscan.Scope
+
+// The kinds of log, which can be combined with |.
+const (
+	ContainerLogs = logscan.Container
+	Journals      = logscan.Journal
+	KernelLogs    = logscan.Kernel
+	AuditLogs     = logscan.Audit
+	CollectorLogs = logscan.Collector
+)
+
+// Log is a file, or a section of one, that holds a log.
+type Log struct {
+	logscan.Origin
+	File                *File
+	FirstLine, LastLine int
+
+	outdone bool // by a better copy
+}
+
+func (in *input) loadLogs() []Log {
+	rows, files := index.Load[index.Log](in.Index, in.Logs), in.files()
+	if files == nil {
+		return nil // Case.Err has why
+	}
+	logs := make([]Log, len(rows))
+	for i, row := range rows {
+		logs[i] = Log{Origin: row.Origin, File: &files[row.File], FirstLine: row.FirstLine, LastLine: row.LastLine}
+	}
+	return logs
+}
+
+// Empty reports whether the log has no line.
+func (l *Log) Empty() bool { return l.LastLine < l.FirstLine }
+
+// logsByInput loads every log, and marks all but the best copy of each container's.
+func (c *Case) logsByInput() [][]Log {
+	type logsKey struct{}
+	return Memo(c, logsKey{}, func() (all [][]Log) {
+		type container struct {
+			namespace, pod, name string
+			previous             bool
+		}
+		for _, in := range c.inputs {
+			all = append(all, in.loadLogs())
+		}
+		best := make(map[container]*Log, len(all[0]))
+		for _, logs := range all {
+			for i := range logs {
+				log := &logs[i]
+				if log.Pod == "" || log.Rotated {
+					continue
+				}
+				key := container{log.Namespace, log.Pod, log.Container, log.Previous}
+				if rival := best[key]; rival != nil && rival.outdoes(log) {
+					log.outdone = true
+				} else if best[key] = log; rival != nil {
+					rival.outdone = true
+				}
+			}
+		}
+		return all
+	})
+}
+
+func (l *Log) outdoes(other *Log) bool {
+	if l.Empty() != other.Empty() {
+		return other.Empty()
+	}
+	own, others := l.File.Bundle, other.File.Bundle
+	if excerpt := own.Kind == layout.Insights.Kind; excerpt != (others.Kind == layout.Insights.Kind) {
+		return !excerpt
+	}
+	if apart := own.CollectedAt.Sub(others.CollectedAt); apart.Abs() > collectionWindow {
+		return apart > 0
+	}
+	return l.File.Size() >= other.File.Size()
+}
+
+func (c *Case) eachLog(yield func(*Log) bool) {
+	for _, logs := range c.logsByInput() {
+		for i := range logs {
+			if !logs[i].outdone && !yield(&logs[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Logs lists the logs in scope, empty ones too.
+func (c *Case) Logs(scope Scope) (found []*Log) {
+	for log := range c.eachLog {
+		if scope.Matches(log.Origin) {
+			found = append(found, log)
+		}
+	}
+	return found
+}
+
+// HasLogs reports whether any log in scope has a line.
+func (c *Case) HasLogs(scope Scope) bool {
+	for log := range c.eachLog {
+		if !log.Empty() && scope.Matches(log.Origin) {
+			return true
+		}
+	}
+	return false
+}
+
+// PodLogs lists a pod's logs by container, each from its oldest rotated part to the current one.
+func (c *Case) PodLogs(namespace, pod string) []*Log {
+	type podLogsKey struct{}
+	logs := slices.Clone(Memo(c, podLogsKey{}, func() map[[2]string][]*Log {
+		byPod := map[[2]string][]*Log{}
+		for log := range c.eachLog {
+			if key := [2]string{log.Namespace, log.Pod}; log.Pod != "" {
+				byPod[key] = append(byPod[key], log)
+			}
+		}
+		return byPod
+	})[[2]string{namespace, pod}])
+	age := func(l *Log) int {
+		switch {
+		case l.Rotated:
+			return 0
+		case l.Previous:
+			return 1
+		}
+		return 2
+	}
+	slices.SortStableFunc(logs, func(a, b *Log) int {
+		return cmp.Or(strings.Compare(a.Container, b.Container), age(a)-age(b), a.Run-b.Run)
+	})
+	return logs
+}
+
+// Lines yields every line.
+func (l *Log) Lines() iter.Seq[Line] { return l.LinesFrom(l.FirstLine) }
+
+// LinesFrom yields the lines from that line of the file on.
+func (l *Log) LinesFrom(first int) iter.Seq[Line] {
+	return func(yield func(Line) bool) {
+		for line := range l.File.LinesBetween(max(first, l.FirstLine), l.LastLine) {
+			if line.Log = l; !yield(line) {
+				return
+			}
+		}
+	}
+}
+
+// Tail gives the last n lines.
+func (l *Log) Tail(n int) []Line { return slices.Collect(l.LinesFrom(l.LastLine - n + 1)) }
+
+// Line is a line of a file, without its line end.
+type Line struct {
+	File   *File
+	Log    *Log // nil where it was not read as part of a log
+	Number int
+	Text   string
+}
+
+// Source cites the line.
+func (l Line) Source() Source { return l.File.At(l.Number) }
+
+// Time is the line's time in UTC, or zero.
+func (l Line) Time() time.Time { return l.File.TimeOf([]byte(l.Text)) }
+
+// TimeOf is the time of one of the file's lines, in UTC, or zero.
+func (f *File) TimeOf(line []byte) time.Time { return f.Bundle.clock.Time(logscan.StampOf(line)) }
+
+// Message is the text without the time, stream, host and unit that a runtime or the journal puts before it.
+func (l Line) Message() string {
+	_, message := l.split()
+	return message
+}
+
+// split takes a line's prefix apart.
+func (l Line) split() (host, message string) {
+	stamp := logscan.StampOf([]byte(l.Text[:min(len(l.Text), 64)]))
+	first, rest, _ := strings.Cut(l.Text, " ")
+	switch {
+	case stamp.Form == logscan.SinceBoot || stamp.Form == logscan.Local && l.Text[0] == '[':
+		_, message, _ = strings.Cut(l.Text, "] ")
+		return "", message
+	case stamp.Form == logscan.Yearless && len(first) == 3 && len(l.Text) > len(time.Stamp):
+		_, rest, _ = strings.Cut(l.Text[len(time.Stamp):], " ")
+	case stamp.Form != logscan.Absolute || l.Text[0] > '9':
+		return "", l.Text
+	case l.Log == nil || l.Log.Kind&Journals == 0:
+		for _, stream := range [...]string{"stdout F", "stderr F", "stdout P", "stderr P"} {
+			if text, ok := strings.CutPrefix(rest, stream); ok {
+				return "", strings.TrimPrefix(text, " ")
+			}
+		}
+		return "", rest
+	}
+	host, rest, _ = strings.Cut(rest, " ")
+	if _, message, ok := strings.Cut(rest, ": "); ok {
+		return host, message
+	}
+	return host, rest
+}
+
+// Machine names where the line was written: a Node, or else a Host. It is zero where that is unknown.
+func (l Line) Machine() Ref {
+	b := l.File.Bundle
+	if host := b.Host(); host != nil {
+		return host.Ref()
+	}
+	if l.Log == nil {
+		return Ref{}
+	}
+	name := l.Log.Node
+	if pod := b.Case.Pod(l.Log.Namespace, l.Log.Pod); name == "" && pod != nil {
+		name = pod.Spec.NodeName
+	} else if name == "" && l.Log.Kind&Journals != 0 {
+		name, _ = l.split()
+	}
+	return b.Case.Machine(name)
+}

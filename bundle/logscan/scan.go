@@ -1,0 +1,166 @@
+package logscan
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/coregx/ahocorasick"
+)
+
+// Up to this many literals, a vectorised search for each beats one automaton for all.
+const fewLiterals = 8
+
+// A pattern sees at most this much of a line, which bounds its cost.
+const longestMatchedLine = 64 << 10
+
+// Set holds the signatures of a run. It is safe for concurrent use.
+type Set struct {
+	Signatures []*Signature
+	mu         sync.Mutex
+	scanners   map[string]*Scanner // by which signatures are in scope
+}
+
+// NewSet checks the signatures and drops repeats.
+func NewSet(signatures []*Signature) (*Set, error) {
+	set := &Set{scanners: map[string]*Scanner{}}
+	seen := map[string]bool{}
+	for _, s := range signatures {
+		if err := s.Check(); err != nil {
+			return nil, fmt.Errorf("signature %q: %w", s.Name, err)
+		}
+		if hash := s.Hash(); !seen[hash] {
+			seen[hash] = true
+			set.Signatures = append(set.Signatures, s)
+		}
+	}
+	return set, nil
+}
+
+// Scanner finds the signatures that apply to one sort of log.
+type Scanner struct {
+	signatures []*Signature
+	literals   [][]byte
+	owners     [][]int // for each literal, its signatures
+	everyLine  []int   // signatures without a literal
+	automaton  *ahocorasick.Automaton
+}
+
+// For gives the scanner for a log, or nil where no signature applies.
+func (set *Set) For(origin Origin) *Scanner {
+	inScope := make([]byte, len(set.Signatures))
+	for i, s := range set.Signatures {
+		if s.In.Matches(origin) {
+			inScope[i] = 1
+		}
+	}
+	if !slices.Contains(inScope, 1) {
+		return nil
+	}
+	set.mu.Lock()
+	defer set.mu.Unlock()
+	scanner := set.scanners[string(inScope)]
+	if scanner == nil {
+		scanner = newScanner(set.Signatures, inScope)
+		set.scanners[string(inScope)] = scanner
+	}
+	return scanner
+}
+
+func newScanner(signatures []*Signature, inScope []byte) *Scanner {
+	s := &Scanner{signatures: signatures}
+	for i, signature := range signatures {
+		if inScope[i] == 0 {
+			continue
+		}
+		if len(signature.Literals) == 0 {
+			s.everyLine = append(s.everyLine, i)
+		}
+		for _, literal := range signature.Literals {
+			at := slices.IndexFunc(s.literals, func(l []byte) bool { return string(l) == literal })
+			if at < 0 {
+				at = len(s.literals)
+				s.literals, s.owners = append(s.literals, []byte(literal)), append(s.owners, nil)
+			}
+			s.owners[at] = append(s.owners[at], i)
+		}
+	}
+	if len(s.literals) > fewLiterals {
+		s.automaton, _ = ahocorasick.NewBuilder().AddPatterns(s.literals).SetPrefilter(false).Build() // fails only on no or empty literals
+	}
+	return s
+}
+
+// Match is a line that bears a signature.
+type Match struct {
+	Signature  int // index in Set.Signatures
+	Start, End int // in the scanned text, without the newline
+	Line       int // newlines before Start
+}
+
+// Scan appends the matches in text to found, in the order of their lines.
+func (s *Scanner) Scan(found []Match, text []byte) []Match {
+	candidates := found[len(found):]
+	note := func(at int, signatures []int) (end int) {
+		start := bytes.LastIndexByte(text[:at], '\n') + 1
+		if end = bytes.IndexByte(text[at:], '\n'); end < 0 {
+			end = len(text) - at
+		}
+		for _, signature := range signatures {
+			candidates = append(candidates, Match{Signature: signature, Start: start, End: at + end})
+		}
+		return at + end
+	}
+	if s.automaton != nil {
+		for at := 0; at < len(text); {
+			match, ok := s.automaton.Find(text, at)
+			if !ok {
+				break
+			}
+			// Other literals may overlap this one, so the line is searched for each.
+			start, end := bytes.LastIndexByte(text[:match.Start], '\n')+1, note(match.Start, nil)
+			for i, literal := range s.literals {
+				if bytes.Contains(text[start:end], literal) {
+					note(start, s.owners[i])
+				}
+			}
+			at = end + 1
+		}
+	} else {
+		for i, literal := range s.literals {
+			for at := 0; at < len(text); {
+				next := bytes.Index(text[at:], literal)
+				if next < 0 {
+					break
+				}
+				at = note(at+next, s.owners[i]) + 1
+			}
+		}
+	}
+	for at := 0; s.everyLine != nil && at < len(text); {
+		at = note(at, s.everyLine) + 1
+	}
+	return s.confirm(found, candidates, text)
+}
+
+// confirm keeps the candidates whose pattern matches, and numbers their lines.
+func (s *Scanner) confirm(found, candidates []Match, text []byte) []Match {
+	slices.SortFunc(candidates, func(a, b Match) int {
+		if a.Start != b.Start {
+			return a.Start - b.Start
+		}
+		return a.Signature - b.Signature
+	})
+	counted, lines := 0, 0
+	for _, m := range slices.Compact(candidates) {
+		line := bytes.TrimSuffix(text[m.Start:min(m.End, m.Start+longestMatchedLine)], []byte("\r"))
+		if pattern := s.signatures[m.Signature].regexp; pattern != nil && !pattern.Match(line) {
+			continue
+		}
+		lines += bytes.Count(text[counted:m.Start], []byte("\n"))
+		counted, m.Line = m.Start, lines
+		found = append(found, m)
+	}
+	return found
+}

@@ -1,0 +1,224 @@
+package bundle
+
+import (
+	"fmt"
+	"reflect"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+	"weak"
+
+	json "github.com/goccy/go-json"
+	"github.com/tidwall/gjson"
+
+	"github.com/inquest/inquest/bundle/index"
+	"github.com/inquest/inquest/bundle/kinds"
+)
+
+// Ref names an object.
+type Ref = kinds.Ref
+
+// Owner is an owner reference.
+type Owner = index.Owner
+
+// Object is the best copy of an API object. Only its identity is in memory until it is read.
+type Object struct {
+	Ref Ref
+	// These repeat Ref, so that they outrank the same fields of a decoded value embedded beside the object.
+	Kind            kinds.Kind
+	Namespace, Name string
+
+	APIVersion string // may be empty, where the collector left it out
+	UID        string
+	Owners     []Owner // the controller first
+	File       *File
+
+	span index.Span
+	row  *index.Object
+
+	mu      sync.Mutex
+	json    weak.Pointer[string]
+	decoded []decoded
+}
+
+type decoded struct {
+	as    reflect.Type
+	value any
+}
+
+// Raw is the object's text in its file.
+func (o *Object) Raw() []byte { return o.File.read(o.span.Offset, int64(o.span.Size)) }
+
+// FullJSON is the object as it was collected.
+func (o *Object) FullJSON() ([]byte, error) {
+	return o.File.Bundle.Case.limits.Object.ToJSON(o.Raw(), o.span.Format)
+}
+
+// JSON is the object, perhaps without its managedFields, or "" if it cannot be parsed.
+// It stays cached until the next garbage collection.
+func (o *Object) JSON() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if cached := o.json.Value(); cached != nil {
+		return *cached
+	}
+	data := o.leanJSON()
+	text := unsafe.String(unsafe.SliceData(data), len(data)) // nothing else holds data
+	o.json = weak.Make(&text)
+	return text
+}
+
+func (o *Object) leanJSON() []byte {
+	data, err := o.File.Bundle.Case.limits.Object.ToLeanJSON(o.Raw(), o.span.Format)
+	if err != nil {
+		o.markUnread(err.Error())
+		return nil
+	}
+	return data
+}
+
+func (o *Object) markUnread(reason string) {
+	c := o.File.Bundle.Case
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.unread = append(c.unread, Unread{o.File.Bundle.Name, o.File.Path, fmt.Sprintf("the item at line %d: %s", o.span.Line, reason)})
+}
+
+// Get reads a field by a gjson path, such as "status.phase".
+func (o *Object) Get(path string) gjson.Result { return gjson.Get(o.JSON(), path) }
+
+// Label reads one label.
+func (o *Object) Label(key string) string { return o.Get("metadata.labels." + gjson.Escape(key)).Str }
+
+// Annotation reads one annotation.
+func (o *Object) Annotation(key string) string {
+	return o.Get("metadata.annotations." + gjson.Escape(key)).Str
+}
+
+// Created is the creation time, or zero.
+func (o *Object) Created() time.Time { return o.Get("metadata.creationTimestamp").Time() }
+
+// Age is how long before its bundle's collection t was, never negative. ok is false where either time is unknown.
+func (o *Object) Age(t time.Time) (age time.Duration, ok bool) { return o.File.Bundle.Age(t) }
+
+// Age is how long before the collection t was, never negative. ok is false where either time is unknown.
+func (b *Bundle) Age(t time.Time) (age time.Duration, ok bool) {
+	if t.IsZero() || b.Now().IsZero() {
+		return 0, false
+	}
+	return max(b.Now().Sub(t), 0), true
+}
+
+// Condition is an entry of status.conditions.
+type Condition struct {
+	Type, Status, Reason, Message string
+	Since                         time.Time
+	Source                        Source // of the entry; use Source.At("message") for a field
+}
+
+// Conditions reads status.conditions, of any kind.
+func (o *Object) Conditions() (conditions []Condition) {
+	for i, c := range o.Get("status.conditions").Array() {
+		conditions = append(conditions, Condition{
+			c.Get("type").Str, c.Get("status").Str, c.Get("reason").Str, c.Get("message").Str,
+			c.Get("lastTransitionTime").Time(), o.At("status", "conditions", i),
+		})
+	}
+	return conditions
+}
+
+// Condition reads the condition of that type.
+func (o *Object) Condition(conditionType string) (Condition, bool) {
+	for _, c := range o.Conditions() {
+		if c.Type == conditionType {
+			return c, true
+		}
+	}
+	return Condition{}, false
+}
+
+// Decode gives the object as a T, once for each type. It gives nil for a nil
+// object, and for one that does not fit, which is then listed as unread.
+func Decode[T any](o *Object) *T { return decodeAs(o, func(value *T) *T { return value }) }
+
+// decodeAs decodes the object as a Raw, and keeps only what convert makes of that.
+func decodeAs[Raw, T any](o *Object, convert func(*Raw) *T) *T {
+	if o == nil {
+		return nil
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	as := reflect.TypeFor[T]()
+	for _, d := range o.decoded {
+		if d.as == as {
+			return d.value.(*T)
+		}
+	}
+	var value *T
+	if data, raw := o.leanJSON(), new(Raw); data != nil && json.Unmarshal(data, raw) == nil {
+		value = convert(raw)
+	} else if data != nil {
+		o.markUnread("a field's value has the wrong type or form")
+	}
+	o.decoded = append(o.decoded, decoded{as, value})
+	return value
+}
+
+// Typed is an object with its decoded value.
+type Typed[T any] struct {
+	*Object
+	Value *T
+}
+
+// All decodes every object of a kind, in parallel, and leaves out those that do not fit.
+func All[T any](c *Case, kind kinds.Kind) []Typed[T] {
+	type allKey struct {
+		kind kinds.Kind
+		as   reflect.Type
+	}
+	return Memo(c, allKey{kind, reflect.TypeFor[T]()}, func() []Typed[T] {
+		return Map(c.Objects(kind), func(o *Object) (Typed[T], bool) {
+			value := Decode[T](o)
+			return Typed[T]{o, value}, value != nil
+		})
+	})
+}
+
+// Map converts items on every core, and keeps, in order, the results that are ok.
+// A panic in convert comes out of Map.
+func Map[In, Out any](items []In, convert func(In) (Out, bool)) []Out {
+	// Neighbours lie in the same block of the store, so each goroutine takes a run of them.
+	workers := runtime.GOMAXPROCS(0)
+	run := min(max(len(items)/(4*workers), 1), 64)
+	results, ok := make([]Out, len(items)), make([]bool, len(items))
+	var next atomic.Int64
+	var panicked atomic.Pointer[any]
+	var running sync.WaitGroup
+	for range min(workers, len(items)) {
+		running.Go(func() {
+			defer func() {
+				if reason := recover(); reason != nil {
+					panicked.Store(&reason)
+				}
+			}()
+			for end := int(next.Add(int64(run))); end-run < len(items); end = int(next.Add(int64(run))) {
+				for i := end - run; i < min(end, len(items)); i++ {
+					results[i], ok[i] = convert(items[i])
+				}
+			}
+		})
+	}
+	running.Wait()
+	if reason := panicked.Load(); reason != nil {
+		panic(*reason)
+	}
+	kept := results[:0]
+	for i, result := range results {
+		if ok[i] {
+			kept = append(kept, result)
+		}
+	}
+	return kept
+}

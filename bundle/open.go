@@ -1,0 +1,217 @@
+// Package bundle opens archives, folders and loose files as one Case: its
+// objects, logs, hosts and files, each of which can cite its source.
+//
+// A Case is safe for concurrent use. The slices and decoded values that it
+// returns are shared, and must not be changed.
+package bundle
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/inquest/inquest/bundle/archive"
+	"github.com/inquest/inquest/bundle/cache"
+	"github.com/inquest/inquest/bundle/index"
+	"github.com/inquest/inquest/bundle/logscan"
+	"github.com/inquest/inquest/bundle/manifest"
+	"github.com/inquest/inquest/bundle/store"
+)
+
+// Limits bound the cost of one input. A zero field means the default.
+type Limits struct {
+	Archive archive.Limits
+	Object  manifest.Limits
+}
+
+// DefaultLimits lie well above what customers send.
+var DefaultLimits = Limits{archive.DefaultLimits, manifest.DefaultLimits}
+
+func (l Limits) withDefaults() Limits {
+	a, d := l.Archive, archive.DefaultLimits
+	l.Archive = archive.Limits{
+		Unpacked: cmp.Or(a.Unpacked, d.Unpacked), Ratio: cmp.Or(a.Ratio, d.Ratio), Members: cmp.Or(a.Members, d.Members),
+		Nesting: cmp.Or(a.Nesting, d.Nesting), Window: cmp.Or(a.Window, d.Window),
+	}
+	return l
+}
+
+// Options say how to open a case. The zero value reads with no cache.
+type Options struct {
+	Cache  cache.Cache // not used if its Dir is ""
+	Limits Limits
+	// Signatures are found while the logs stream by. Others can be asked for later, at the cost of a rescan.
+	Signatures []*Signature
+	Stdin      io.Reader
+	Progress   *Progress
+}
+
+// Progress counts the input that has to be indexed. Poll it while Open runs.
+type Progress struct {
+	total   atomic.Int64
+	budgets atomic.Pointer[[]*archive.Budget]
+}
+
+// Bytes gives how much of the input has been read. total is 0 where it is unknown or all is cached.
+func (p *Progress) Bytes() (read, total int64) {
+	if budgets := p.budgets.Load(); budgets != nil {
+		for _, budget := range *budgets {
+			read += budget.Packed()
+		}
+	}
+	return read, p.total.Load()
+}
+
+// input is an indexed path.
+type input struct {
+	*index.Index
+	source  *archive.Input
+	entry   *cache.Entry
+	temps   []*store.Temp
+	bundles []*Bundle
+	files   func() []File
+
+	mu        sync.Mutex
+	rescanned map[string]hitTable // by signature hash
+}
+
+// Open indexes the paths, or takes them from the cache, and joins them into one case. Close it after use.
+func Open(ctx context.Context, paths []string, options Options) (*Case, error) {
+	options.Limits = options.Limits.withDefaults()
+	c := &Case{limits: options.Limits}
+	for _, path := range paths {
+		source, err := archive.Find(path, options.Stdin, options.Limits.Archive)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		if !slices.ContainsFunc(c.inputs, func(in *input) bool { return in.source.Path == source.Path }) {
+			c.inputs = append(c.inputs, &input{source: source, rescanned: map[string]hitTable{}})
+		}
+	}
+	slices.SortFunc(c.inputs, func(a, b *input) int {
+		return cmp.Or(strings.Compare(a.source.Name, b.source.Name), strings.Compare(a.source.Path, b.source.Path))
+	})
+	err := c.indexInputs(ctx, options)
+	if err == nil {
+		err = c.join()
+	}
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Case) indexInputs(ctx context.Context, options Options) error {
+	missing := slices.DeleteFunc(slices.Clone(c.inputs), func(in *input) bool { return c.loadCached(in, options) })
+	if len(missing) == 0 {
+		return nil
+	}
+	signatures, err := logscan.NewSet(options.Signatures)
+	if err != nil {
+		return err
+	}
+	builds, ctx := errgroup.WithContext(ctx)
+	builds.SetLimit(runtime.GOMAXPROCS(0))
+	progress := cmp.Or(options.Progress, new(Progress))
+	budgets := make([]*archive.Budget, len(missing))
+	for i, in := range missing {
+		budgets[i] = archive.NewBudget(ctx, options.Limits.Archive)
+		defer budgets[i].Release()
+		progress.total.Add(in.source.Size)
+	}
+	progress.budgets.Store(&budgets)
+	for i, in := range missing {
+		builds.Go(func() error {
+			job := index.Job{Input: in.source, Budget: budgets[i], Limits: options.Limits.Object, Signatures: signatures}
+			if err := c.build(ctx, in, job, options); err != nil {
+				return fmt.Errorf("%s: %w", in.source.Given, err)
+			}
+			return nil
+		})
+	}
+	return builds.Wait()
+}
+
+func (in *input) fingerprint(limits Limits) string { return fmt.Sprint(in.source.Fingerprint, limits) }
+
+func (in *input) cacheable(options Options) bool {
+	return options.Cache.Dir != "" && in.source.Path != ""
+}
+
+func (c *Case) loadCached(in *input, options Options) bool {
+	if !in.cacheable(options) {
+		return false
+	}
+	entry, ok := options.Cache.Lookup(in.source.Path, in.fingerprint(options.Limits))
+	if !ok {
+		return false
+	}
+	var opened atomic.Bool
+	x, err := index.Open(entry.File, entry.Contents, func(err error) {
+		if entry.Evict(); opened.Load() {
+			c.fail(err)
+		}
+	})
+	if err != nil {
+		entry.Close()
+		entry.Evict()
+		return false
+	}
+	opened.Store(true)
+	in.Index, in.entry = x, entry
+	return true
+}
+
+// build indexes into the cache or, where that cannot be written, into a temporary file.
+func (c *Case) build(ctx context.Context, in *input, job index.Job, options Options) error {
+	if in.cacheable(options) {
+		if entry, err := options.Cache.Draft(); err == nil {
+			in.entry = entry
+			err := c.buildInCache(ctx, in, job, options)
+			if _, full := errors.AsType[*index.WriteError](err); !full {
+				return err
+			}
+			entry.Close()
+			in.entry = nil
+			job.Budget = archive.NewBudget(ctx, options.Limits.Archive)
+			defer job.Budget.Release()
+		}
+	}
+	temp, err := store.TempFile()
+	if err != nil {
+		return &index.WriteError{Err: err}
+	}
+	in.temps = append(in.temps, temp)
+	contents, err := index.Build(ctx, job, temp.File)
+	if err == nil {
+		in.Index, err = index.Open(temp.File, contents, c.fail)
+	}
+	return err
+}
+
+func (c *Case) buildInCache(ctx context.Context, in *input, job index.Job, options Options) (err error) {
+	if in.entry.Contents, err = index.Build(ctx, job, in.entry.File); err != nil {
+		return err
+	}
+	if in.Index, err = index.Open(in.entry.File, in.entry.Contents, c.fail); err != nil {
+		return err
+	}
+	if in.holdsBundle() {
+		_ = options.Cache.Publish(in.entry, in.source.Path, in.fingerprint(options.Limits)) // the draft serves this run
+	}
+	return nil
+}
+
+func (in *input) holdsBundle() bool {
+	return slices.ContainsFunc(in.Bundles, func(b index.Bundle) bool { return !b.Incidental })
+}

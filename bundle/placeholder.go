@@ -1,0 +1,37 @@
+package bundle
+
+import "strings"
+
+var placeholders = []string{
+	"obfuscated", "x-ipv4-", "x-ipv6-", "x-mac-", "domain00", "xxx.xxx", "xx:xx", "xxxxxx",
+	"***HIDDEN***", "********", "SCRUBBED", "<CLUSTER_BASE_DOMAIN>", "REMOVED",
+}
+
+// IsPlaceholder reports whether a cleaner (sos clean, must-gather-clean,
+// Insights, Troubleshoot) wrote the value, so that nothing follows from it.
+func IsPlaceholder(value string) bool {
+	for _, mark := range placeholders {
+		if strings.Contains(value, mark) {
+			return true
+		}
+	}
+	return false
+}
+
+// Cleaned reports whether a cleaner has been over the bundle. Its addresses
+// can then look real and still not match those in another bundle.
+func (b *Bundle) Cleaned() bool {
+	type cleanedKey struct{ *Bundle }
+	return Memo(b.Case, cleanedKey{b}, func() bool {
+		if strings.Contains(b.Name, "obfuscated") || IsPlaceholder(b.row.HostName) || b.File("watermark.txt") != nil || b.in.bundles[0].File("watermark.txt") != nil {
+			return true
+		}
+		for _, path := range []string{"etc/hosts", "etc/resolv.conf"} {
+			if f := b.File(path); f != nil && strings.Contains(f.Text(), "obfuscateddomain") {
+				return true
+			}
+		}
+		number, numbered := strings.CutPrefix(b.row.HostName, "host")
+		return numbered && number != "" && strings.Trim(number, "0123456789") == "" && b.File("sos_logs/cleaner.log") != nil
+	})
+}

@@ -1,0 +1,77 @@
+package bundle
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Process is a row of ps.
+type Process struct {
+	PID    int
+	Args   []string // split at spaces, since ps keeps no quoting
+	Source Source
+}
+
+// Processes lists the host's processes, or gives nil if they were not collected.
+func (h *Host) Processes() []Process {
+	type processesKey struct{ *Host }
+	return Memo(h.Bundle.Case, processesKey{h}, func() (processes []Process) {
+		f := cmp.Or(h.Output("ps auxwww", "ps auxwwwm", "ps auxfwww", "ps alxwww", "ps -elfL"), h.Bundle.File("ps"))
+		if f == nil {
+			return nil
+		}
+		pidColumn, commandColumn, seen := -1, 0, map[int]bool{}
+		for line := range f.Lines() {
+			fields := strings.Fields(line.Text)
+			if pidColumn < 0 {
+				pidColumn, commandColumn = slices.Index(fields, "PID"), len(fields)-1
+				continue
+			}
+			if len(fields) <= commandColumn {
+				continue
+			}
+			// Threads have a dash for an ID, or repeat their process's.
+			if pid, err := strconv.Atoi(fields[pidColumn]); err == nil && !seen[pid] {
+				args := fields[commandColumn:]
+				for len(args) > 1 && (args[0] == `\_` || args[0] == "|") {
+					args = args[1:]
+				}
+				processes, seen[pid] = append(processes, Process{pid, args, line.Source()}), true
+			}
+		}
+		return processes
+	})
+}
+
+// Running lists the processes of a program, with these first arguments if any
+// are given. "kubelet" also finds `hyperkube kubelet`.
+func (h *Host) Running(program string, firstArgs ...string) (found []Process) {
+	for _, p := range h.Processes() {
+		args := p.Args
+		if path.Base(args[0]) == "hyperkube" && len(args) > 1 && program != "hyperkube" {
+			args = args[1:]
+		}
+		if path.Base(args[0]) == program && len(args) > len(firstArgs) && slices.Equal(args[1:len(firstArgs)+1], firstArgs) {
+			found = append(found, p)
+		}
+	}
+	return found
+}
+
+// Flag gives each value of a flag, such as "feature-gates", in order.
+func (p Process) Flag(name string) []string { return FlagValues(p.Args, name) }
+
+// FlagValues gives each value of --name=value or --name value in a command line.
+func FlagValues(args []string, name string) (values []string) {
+	for i, arg := range args {
+		if value, ok := strings.CutPrefix(arg, "--"+name+"="); ok {
+			values = append(values, value)
+		} else if arg == "--"+name && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") {
+			values = append(values, args[i+1])
+		}
+	}
+	return values
+}

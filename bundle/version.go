@@ -1,0 +1,183 @@
+package bundle
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/bundle/layout"
+)
+
+// Version is what the cluster runs. Whatever the case does not show is zero.
+type Version struct {
+	// OpenShift is as exact as is known: "4.18.3", "3.11.16", or "3.11" from a kubelet's version.
+	// During an upgrade it is the last version that was completed.
+	OpenShift string
+	// Major is 3 or 4 (or later) wherever the case shows OpenShift, even without a version.
+	Major int
+	// Kubernetes is the API server's version or else a kubelet's, such as "1.31.2".
+	Kubernetes string
+	Source     Source
+}
+
+// String is "OpenShift 4.18.3", "Kubernetes 1.33.1" or "".
+func (v Version) String() string {
+	switch {
+	case v.OpenShift != "":
+		return "OpenShift " + v.OpenShift
+	case v.Major > 0:
+		return "OpenShift " + strconv.Itoa(v.Major)
+	case v.Kubernetes != "":
+		return "Kubernetes " + v.Kubernetes
+	}
+	return ""
+}
+
+// legacyMinor gives the minor of a Kubernetes version that OpenShift 3 was built on, or else 0.
+func legacyMinor(kubernetes string) int {
+	if parsed, err := version.ParseGeneric(kubernetes); err == nil && parsed.Minor() <= 11 {
+		return int(parsed.Minor())
+	}
+	return 0
+}
+
+var (
+	versionNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+\.\d+\.\d+`) })
+	platformImage = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`/(?:ose|origin)-(?:control-plane|node|pod|deployer|haproxy-router|docker-registry):v(3\.\d+(?:\.\d+)?)`)
+	})
+)
+
+// Version works out the version from the best source that the case has.
+func (c *Case) Version() Version {
+	type versionKey struct{}
+	return Memo(c, versionKey{}, func() (v Version) {
+		for _, read := range []func(*Version){c.readClusterVersion, c.readServerVersion, c.readPackages, c.readImages, c.readKubelets} {
+			read(&v)
+		}
+		if v.OpenShift == "" && v.Major == 0 {
+			v.Major = c.guessMajor()
+		}
+		if minor := legacyMinor(v.Kubernetes); v.OpenShift == "" && v.Major > 0 && minor > 0 {
+			v.OpenShift = "3." + strconv.Itoa(minor)
+		}
+		if major, _, ok := strings.Cut(v.OpenShift, "."); ok {
+			v.Major, _ = strconv.Atoi(major) // stays 0 for a malformed version
+		}
+		return v
+	})
+}
+
+func (v *Version) setOpenShift(number string, source Source) {
+	if v.OpenShift == "" && number != "" {
+		v.OpenShift, v.Source = number, source
+	}
+}
+
+func (v *Version) setKubernetes(text string, source Source) {
+	if v.Kubernetes == "" {
+		if v.Kubernetes = versionNumber().FindString(text); v.Source.IsZero() && v.Kubernetes != "" {
+			v.Source = source
+		}
+	}
+}
+
+func (c *Case) readClusterVersion(v *Version) {
+	for _, o := range c.Objects(kinds.ClusterVersion) {
+		for i, entry := range o.Get("status.history").Array() {
+			if entry.Get("state").Str == "Completed" {
+				v.setOpenShift(entry.Get("version").Str, o.At("status", "history", i, "version"))
+			}
+		}
+		v.setOpenShift(o.Get("status.desired.version").Str, o.At("status", "desired", "version"))
+	}
+}
+
+func (c *Case) readServerVersion(v *Version) {
+	for _, f := range c.Artifacts(layout.ServerVersion) {
+		for line := range f.Lines() {
+			text := strings.TrimSpace(line.Text)
+			number := versionNumber().FindString(text)
+			switch {
+			case strings.HasPrefix(text, "openshift v"), strings.HasPrefix(text, "Server Version:") && number != "" && number[0] != '1':
+				v.setOpenShift(number, line.Source())
+			case strings.HasPrefix(text, "Server Version:"), strings.HasPrefix(text, "Kubernetes Version:"), strings.HasPrefix(text, `"gitVersion"`):
+				v.setKubernetes(text, line.Source())
+			}
+		}
+	}
+}
+
+// readPackages prefers a master's, since the controllers run there.
+func (c *Case) readPackages(v *Version) {
+	for _, mastersOnly := range []bool{true, false} {
+		for _, h := range c.Hosts() {
+			if v.OpenShift != "" || mastersOnly && h.ConfigOf(kinds.MasterConfig) == nil {
+				continue
+			}
+			if p, ok := h.Package("atomic-openshift", "atomic-openshift-master", "atomic-openshift-node", "atomic-openshift-hyperkube", "origin", "origin-node", "origin-hyperkube"); ok {
+				v.setOpenShift(versionNumber().FindString(p.Version), p.Source)
+			} else if p, ok := h.Package("openshift-hyperkube", "openshift-kubelet"); ok {
+				// These are numbered x.y.0 in every patch release.
+				v.setOpenShift(strings.TrimSuffix(versionNumber().FindString(p.Version), ".0"), p.Source)
+			} else if p, ok := h.Package("kubelet"); ok && c.Count(kinds.Node) == 0 {
+				v.setKubernetes(p.Version, p.Source)
+			}
+		}
+	}
+}
+
+func (c *Case) readImages(v *Version) {
+	if v.OpenShift != "" {
+		return
+	}
+	for _, namespace := range []string{"kube-system", "openshift-node", "openshift-sdn", "default"} {
+		for _, o := range c.InNamespace(kinds.Pod, namespace) {
+			if match := platformImage().FindStringSubmatch(o.Get("spec.containers.0.image").Str); match != nil {
+				v.setOpenShift(match[1], o.At("spec", "containers", 0, "image"))
+				return
+			}
+		}
+	}
+}
+
+// readKubelets takes the control plane's version, which the other nodes may trail.
+func (c *Case) readKubelets(v *Version) {
+	for _, controlPlaneOnly := range []bool{true, false} {
+		for _, o := range c.Objects(kinds.Node) {
+			if v.Kubernetes != "" {
+				return
+			}
+			if labels := o.Get("metadata.labels").Raw; !controlPlaneOnly || strings.Contains(labels, `kubernetes.io/master"`) || strings.Contains(labels, `kubernetes.io/control-plane"`) {
+				v.setKubernetes(o.Get("status.nodeInfo.kubeletVersion").Str, o.At("status", "nodeInfo", "kubeletVersion"))
+			}
+		}
+	}
+}
+
+func (c *Case) guessMajor() int {
+	switch {
+	case len(c.Configs(kinds.MasterConfig))+len(c.Configs(kinds.NodeConfig))+len(c.InNamespace(kinds.ConfigMap, "openshift-node")) > 0:
+		return 3
+	case c.Count(kinds.ClusterOperator)+c.Count(kinds.MachineConfigPool)+c.Count(kinds.FeatureGate)+c.Count(kinds.Infrastructure)+c.Count(kinds.ClusterResourceOverride) > 0:
+		return 4
+	}
+	for _, h := range c.Hosts() {
+		if strings.Contains(h.OS(), "Red Hat Enterprise Linux CoreOS") {
+			return 4
+		}
+	}
+	if nodes := c.Objects(kinds.Node); len(nodes) > 0 {
+		switch kubelet := nodes[0].Get("status.nodeInfo.kubeletVersion").Str; {
+		case nodes[0].Label("node.openshift.io/os_id") != "":
+			return 4
+		case legacyMinor(kubelet) > 0 && (c.Has(kinds.DeploymentConfig) || nodes[0].Annotation("node.openshift.io/md5sum") != ""):
+			return 3
+		}
+	}
+	return 0
+}
