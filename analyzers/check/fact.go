@@ -1,0 +1,64 @@
+package check
+
+import (
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+)
+
+// Fact is a state of one object. Analyzers know nothing of each other: a cause
+// and its symptom are linked where both name the same fact, and the cause
+// neither began well after the symptom nor ended well before it.
+type Fact struct {
+	State State
+	Of    bundle.Ref
+}
+
+// State is what is true of the object.
+type State string
+
+// Of makes the fact for an object.
+func (s State) Of(ref bundle.Ref) Fact { return Fact{s, ref} }
+
+// OfCluster makes the fact for the cluster as a whole.
+func (s State) OfCluster() Fact { return Fact{State: s} }
+
+// The states that link findings across areas.
+const (
+	// Down: a Node is not Ready; a Pod is not running and ready; a workload lacks ready pods; a Service
+	// has no ready backend; a claim is not bound; an operator, IngressController, CSV, CatalogSource,
+	// Machine or pool is unavailable, degraded or failed; the ClusterVersion is failing.
+	Down State = "down"
+	// Missing: an object that something refers to does not exist.
+	Missing State = "missing"
+	// Refused: the API server refuses a workload's pods. It is said of the workload as WorkloadOf names it.
+	Refused State = "refused"
+	// WebhookFails: calls to a webhook fail. It is said of Webhook(name).
+	WebhookFails State = "webhook fails"
+	// Unschedulable: no node takes a Pod, or a Node is cordoned.
+	Unschedulable State = "unschedulable"
+	// OOMKilled: a container of a Pod was killed for its memory, or a Node's kernel killed processes.
+	OOMKilled State = "out of memory"
+	// DiskPressure and MemoryPressure: a Node or Host is short of that.
+	DiskPressure   State = "disk pressure"
+	MemoryPressure State = "memory pressure"
+	// NetworkDown: a Node's pod network does not work.
+	NetworkDown State = "network down"
+	// LookupsFail: names fail to resolve for a Pod, in a Namespace, on a Node or Host, or in the cluster.
+	LookupsFail State = "lookups fail"
+	// Blocked: a budget allows no eviction; a Node's drain, a pool's update or the ClusterVersion's is stuck.
+	Blocked State = "blocked"
+	// Updating: a Node, a pool or the ClusterVersion is being installed or updated.
+	Updating State = "updating"
+	// SlowDisk: a Node's or Host's disk is slow or failing.
+	SlowDisk State = "slow disk"
+	// ClockWrong: a Node's or Host's clock is off.
+	ClockWrong State = "clock wrong"
+	// EtcdSlow and APISlow: the cluster's etcd is slow or has no stable leader; its API requests time out.
+	EtcdSlow State = "etcd slow"
+	APISlow  State = "API slow"
+)
+
+// Webhook names an admission webhook, as the API server's errors do.
+func Webhook(name string) bundle.Ref {
+	return bundle.Ref{Kind: kinds.Kind{Name: "Webhook"}, Name: name}
+}

@@ -1,0 +1,53 @@
+package checktest
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/analyzers/run"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/text"
+)
+
+// Sound checks what holds for any result: no analyzer failed, each finding is
+// whole, and each piece of evidence is on the line that it cites.
+func Sound(t testing.TB, c *bundle.Case, result *run.Result) {
+	t.Helper()
+	for _, failure := range result.Failures() {
+		t.Errorf("%s failed: %s", failure.ID, failure.Error)
+	}
+	seen := map[string]bool{"": true}
+	for _, f := range result.Findings {
+		if seen[f.ID] || !seen[f.CausedBy] {
+			t.Errorf("%s: its ID repeats, or its cause comes after it", f.Summary)
+		}
+		seen[f.ID] = true
+		if f.Summary == "" || f.Cause == "" || f.Fix == "" || len(f.Objects) == 0 || len(f.Evidence) == 0 ||
+			f.Severity.Rank() == 0 || f.Confidence != check.Confirmed && f.Confidence != check.Likely {
+			t.Errorf("%s: a finding needs a severity, confidence, summary, cause, fix, object and evidence: %+v", f.Analyzer, f)
+		}
+		if strings.Contains(f.Summary+f.Cause+f.Fix, "%!") {
+			t.Errorf("%s: a format went wrong: %+v", f.Analyzer, f)
+		}
+		for _, e := range f.Evidence {
+			if !onItsLine(c, e) {
+				t.Errorf("%s: %s:%d does not hold %q", f.Analyzer, e.Path, e.Line, e.Text)
+			}
+		}
+	}
+}
+
+func onItsLine(c *bundle.Case, e run.Evidence) bool {
+	file := c.File(e.Bundle, e.Path)
+	if file == nil {
+		return false
+	}
+	var line strings.Builder
+	for piece := range file.Pieces(e.Line, e.Line) {
+		line.Write(piece.Text)
+	}
+	unmasked, _, _ := strings.Cut(e.Text, redact.Mask[:1])
+	return line.Len() > 0 && strings.Contains(text.Printable(line.String()), unmasked)
+}

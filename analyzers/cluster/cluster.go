@@ -1,0 +1,7 @@
+// Package cluster holds the analyzers of that area.
+package cluster
+
+import "github.com/inquest/inquest/analyzers/check"
+
+// All lists the area's analyzers.
+var All = []*check.Analyzer{}

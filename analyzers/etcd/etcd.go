@@ -1,0 +1,7 @@
+// Package etcd holds the analyzers of that area.
+package etcd
+
+import "github.com/inquest/inquest/analyzers/check"
+
+// All lists the area's analyzers.
+var All = []*check.Analyzer{}

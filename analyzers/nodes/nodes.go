@@ -1,0 +1,7 @@
+// Package nodes holds the analyzers of that area.
+package nodes
+
+import "github.com/inquest/inquest/analyzers/check"
+
+// All lists the area's analyzers.
+var All = []*check.Analyzer{}

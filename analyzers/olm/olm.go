@@ -1,0 +1,7 @@
+// Package olm holds the analyzers of that area.
+package olm
+
+import "github.com/inquest/inquest/analyzers/check"
+
+// All lists the area's analyzers.
+var All = []*check.Analyzer{}

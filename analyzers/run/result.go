@@ -1,0 +1,208 @@
+package run
+
+import (
+	"slices"
+	"time"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+)
+
+// SchemaVersion is that of Result as JSON. Fields may be added within a version.
+const SchemaVersion = 1
+
+// Result is what every output renders. All its text is masked and free of control characters.
+type Result struct {
+	SchemaVersion int  `json:"schemaVersion"`
+	Case          Case `json:"case"`
+	// Findings are ranked, and each is followed directly by its symptoms.
+	Findings  []Finding `json:"findings"`
+	Analyzers []Status  `json:"analyzers"`
+	Skipped   []Skipped `json:"skipped"`
+	Unread    []Unread  `json:"unread"`
+}
+
+// Case describes what was analyzed.
+type Case struct {
+	ClusterID   string    `json:"clusterId"`
+	Product     string    `json:"product"` // OpenShift, Kubernetes or ""
+	Version     string    `json:"version"`
+	CollectedAt time.Time `json:"collectedAt,omitzero"`
+	Objects     int       `json:"objects"`
+	Bundles     []Bundle  `json:"bundles"`
+	// Damage says what was cut off, corrupt or past a limit.
+	Damage []string `json:"damage,omitempty"`
+}
+
+// Bundle is one collector's output.
+type Bundle struct {
+	Name        string    `json:"name"`
+	Kind        string    `json:"kind"`
+	CollectedAt time.Time `json:"collectedAt,omitzero"`
+	Complete    bool      `json:"complete"`
+}
+
+// Finding is one fault; see check.Finding for the form of its text.
+type Finding struct {
+	ID         string           `json:"id"`
+	Analyzer   string           `json:"analyzer"`
+	Area       check.Area       `json:"area"`
+	Severity   check.Severity   `json:"severity"`
+	Confidence check.Confidence `json:"confidence"`
+	Summary    string           `json:"summary"`
+	Cause      string           `json:"cause"`
+	Fix        string           `json:"fix"`
+	Objects    []Object         `json:"objects"`
+	Evidence   []Evidence       `json:"evidence"`
+	CausedBy   string           `json:"causedBy,omitempty"`
+	References []string         `json:"references"`
+	Since      time.Time        `json:"since,omitzero"`
+	Until      time.Time        `json:"until,omitzero"`
+}
+
+// Object names an affected object.
+type Object struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+	Group     string `json:"group,omitempty"`
+}
+
+// Ref is the object as a case knows it.
+func (o Object) Ref() bundle.Ref {
+	return bundle.Ref{Kind: kinds.Kind{Group: o.Group, Name: o.Kind}, Namespace: o.Namespace, Name: o.Name}
+}
+
+// Evidence is one line of a bundle.
+type Evidence struct {
+	Bundle string `json:"bundle"`
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
+	Text   string `json:"text"`
+	Cut    bool   `json:"cut,omitempty"` // Text is only the start of the line
+}
+
+// Outcome is how an analyzer ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Found      Outcome = "found"
+	Clean      Outcome = "clean"
+	WasSkipped Outcome = "skipped"
+	Failed     Outcome = "failed"
+)
+
+// Status is one analyzer's outcome.
+type Status struct {
+	ID      string     `json:"id"`
+	Area    check.Area `json:"area"`
+	Outcome Outcome    `json:"outcome"`
+	Error   string     `json:"error,omitempty"`
+}
+
+// Skipped is something that an analyzer lacked.
+type Skipped struct {
+	Analyzer string     `json:"analyzer"`
+	Area     check.Area `json:"area"`
+	Missing  string     `json:"missing"`
+	Collect  string     `json:"collect"`
+}
+
+// Unread is a file that could not be used.
+type Unread struct {
+	Bundle string `json:"bundle"`
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// Failures lists the analyzers that failed.
+func (r *Result) Failures() []Status {
+	return slices.DeleteFunc(slices.Clone(r.Analyzers), func(s Status) bool { return s.Outcome != Failed })
+}
+
+// Partial reports whether input was lost or an analyzer failed.
+func (r *Result) Partial() bool { return len(r.Case.Damage)+len(r.Failures()) > 0 }
+
+// Count is the number of findings of a severity.
+func (r *Result) Count(severity check.Severity) (n int) {
+	for _, f := range r.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+// Reaches reports whether any finding is at or above the severity.
+func (r *Result) Reaches(severity check.Severity) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity.Rank() >= severity.Rank() })
+}
+
+// Tree is a finding with its symptoms.
+type Tree struct {
+	*Finding
+	Symptoms []*Tree
+}
+
+// Trees gives the root causes, ranked, with their symptoms under them.
+func (r *Result) Trees() (roots []*Tree) {
+	byID := map[string]*Tree{}
+	for i := range r.Findings {
+		tree := &Tree{Finding: &r.Findings[i]}
+		if cause := byID[tree.CausedBy]; cause != nil {
+			cause.Symptoms = append(cause.Symptoms, tree)
+		} else {
+			roots = append(roots, tree)
+		}
+		byID[tree.ID] = tree
+	}
+	return roots
+}
+
+// Walk visits the finding, at depth 0, and then all that it leads to.
+func (t *Tree) Walk(visit func(t *Tree, depth int)) { t.walk(visit, 0) }
+
+func (t *Tree) walk(visit func(*Tree, int), depth int) {
+	visit(t, depth)
+	for _, symptom := range t.Symptoms {
+		symptom.walk(visit, depth+1)
+	}
+}
+
+// Worst is the highest severity of the finding and all that it leads to.
+func (t *Tree) Worst() (worst check.Severity) {
+	t.Walk(func(t *Tree, _ int) {
+		if t.Severity.Rank() > worst.Rank() {
+			worst = t.Severity
+		}
+	})
+	return worst
+}
+
+// Collection is a command, and what it would supply.
+type Collection struct {
+	Command   string
+	Missing   []string
+	Analyzers []string
+}
+
+// ToCollect groups what was skipped by the command that collects it, the most useful first.
+func (r *Result) ToCollect() (collections []Collection) {
+	at := map[string]int{}
+	for _, s := range r.Skipped {
+		if _, seen := at[s.Collect]; !seen {
+			at[s.Collect], collections = len(collections), append(collections, Collection{Command: s.Collect})
+		}
+		c := &collections[at[s.Collect]]
+		if !slices.Contains(c.Missing, s.Missing) {
+			c.Missing = append(c.Missing, s.Missing)
+		}
+		if !slices.Contains(c.Analyzers, s.Analyzer) {
+			c.Analyzers = append(c.Analyzers, s.Analyzer)
+		}
+	}
+	slices.SortStableFunc(collections, func(a, b Collection) int { return len(b.Analyzers) - len(a.Analyzers) })
+	return collections
+}

@@ -1,0 +1,121 @@
+// Package run runs analyzers on a case, links causes to symptoms, merges, ranks and masks the findings.
+package run
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+)
+
+// Signatures lists what the analyzers look for in logs, for bundle.Options.
+func Signatures(analyzers []*check.Analyzer) (all []*bundle.Signature) {
+	for _, a := range analyzers {
+		for _, signature := range a.Signatures {
+			if !slices.Contains(all, signature) {
+				all = append(all, signature)
+			}
+		}
+	}
+	return all
+}
+
+// Analyze gives the result of the analyzers, from the cache where it can.
+// An analyzer's panic or failure is in the result; the error is ctx's or the case's.
+func Analyze(ctx context.Context, c *bundle.Case, analyzers []*check.Analyzer) (*Result, error) {
+	key := "result"
+	for _, a := range analyzers {
+		key += " " + a.ID + a.Revision
+	}
+	if data, ok := c.Recall(key); ok {
+		if result := new(Result); json.Unmarshal(data, result) == nil {
+			return result, nil
+		}
+	}
+	result := analyze(ctx, c, analyzers)
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	if data, err := json.Marshal(result); err == nil && len(result.Failures()) == 0 {
+		c.Remember(key, data)
+	}
+	return result, c.Err()
+}
+
+func analyze(ctx context.Context, c *bundle.Case, analyzers []*check.Analyzer) *Result {
+	c.Scan(Signatures(analyzers))
+	passes := make([]*check.Pass, len(analyzers))
+	var running errgroup.Group
+	// Analyzers wait for one another's decoding, so more run than there are cores.
+	running.SetLimit(2 * runtime.GOMAXPROCS(0))
+	for i, a := range analyzers {
+		passes[i] = &check.Pass{Case: c, Context: ctx}
+		running.Go(func() error {
+			if ctx.Err() == nil {
+				runOne(a, passes[i])
+			}
+			return nil
+		})
+	}
+	_ = running.Wait() // failures are in the passes
+
+	var nodes []*node
+	for i, p := range passes {
+		for j := range p.Findings {
+			nodes = append(nodes, &node{Finding: p.Findings[j], analyzer: analyzers[i], pass: p})
+		}
+	}
+	link(nodes)
+	result := &Result{SchemaVersion: SchemaVersion, Case: describe(c), Skipped: []Skipped{}, Unread: []Unread{}}
+	result.Findings = publishAll(rank(merge(nodes)))
+	for i, p := range passes {
+		a := analyzers[i]
+		result.Analyzers = append(result.Analyzers, statusOf(a, p))
+		for _, gap := range p.Gaps {
+			result.Skipped = append(result.Skipped, Skipped{a.ID, a.Area, maskLine(gap.Missing), maskCommand(gap.Collect)})
+		}
+	}
+	for _, u := range c.Unread() {
+		result.Unread = append(result.Unread, Unread{maskLine(u.Bundle), maskLine(u.Path), maskLine(u.Reason)})
+	}
+	return result
+}
+
+func runOne(a *check.Analyzer, p *check.Pass) {
+	defer recoverInto(p)
+	if a.Applies != nil && !a.Applies(p.Case) {
+		return
+	}
+	met := true
+	for _, need := range a.Needs {
+		met = p.Require(need) && met
+	}
+	if met {
+		a.Run(p)
+	}
+}
+
+func recoverInto(p *check.Pass) {
+	if reason := recover(); reason != nil {
+		p.Fail(fmt.Errorf("panic: %v", reason))
+	}
+}
+
+func statusOf(a *check.Analyzer, p *check.Pass) Status {
+	status := Status{ID: a.ID, Area: a.Area, Outcome: Clean}
+	switch {
+	case p.Failure != nil:
+		status.Outcome, status.Error = Failed, check.Excerpt(p.Failure.Error())
+	case len(p.Findings) > 0:
+		status.Outcome = Found
+	case len(p.Gaps) > 0:
+		status.Outcome = WasSkipped
+	}
+	return status
+}

@@ -1,0 +1,7 @@
+// Package storage holds the analyzers of that area.
+package storage
+
+import "github.com/inquest/inquest/analyzers/check"
+
+// All lists the area's analyzers.
+var All = []*check.Analyzer{}
