@@ -1,0 +1,44 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/internal/report"
+)
+
+func newAnalyzers() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "analyzers [ID|AREA]",
+		Short: "List the analyzers, or explain one",
+		Example: `  inquest analyzers
+  inquest analyzers dns
+  inquest analyzers limits-overridden`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	judging, output := newJudging(cmd), addOutput(cmd, "text", "json", "markdown")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		judging.filter.Only = append(judging.filter.Only, args...)
+		all, err := judging.analyzers()
+		if err != nil {
+			return err
+		}
+		chosen := slices.DeleteFunc(slices.Clone(all), func(a *check.Analyzer) bool { return !judging.filter.Admits(a.ID, a.Area) })
+		catalogue, out := report.NewCatalogue(chosen), cmd.OutOrStdout()
+		switch {
+		case output.value == "json":
+			return report.JSON(out, catalogue)
+		case output.value == "markdown":
+			_, err = fmt.Fprint(out, catalogue.Markdown())
+		case len(args) == 1 && len(chosen) == 1 && chosen[0].ID == args[0]:
+			_, err = fmt.Fprint(out, catalogue[0].Text(terminalWidth(out)))
+		default:
+			_, err = fmt.Fprint(out, catalogue.Table())
+		}
+		return err
+	}
+	return cmd
+}
