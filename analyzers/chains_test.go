@@ -1,0 +1,10 @@
+package analyzers
+
+import (
+	"testing"
+
+	"github.com/inquest/inquest/analyzers/checktest"
+)
+
+// TestChains checks that causes and symptoms of different areas are linked.
+func TestChains(t *testing.T) { checktest.RunTogether(t, "testdata/chains", All...) }
