@@ -1,0 +1,97 @@
+package resources
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/internal/text"
+)
+
+// Miss is the error for what a case does not hold.
+type Miss struct {
+	// Ref has no name where a whole kind was asked for.
+	Ref bundle.Ref
+	// Absent says that it was not in the cluster. Otherwise it was not collected, and Collect is the command for that.
+	Absent  bool
+	Collect string
+	Hint    string
+}
+
+func (m *Miss) Error() string {
+	what, verb := m.Ref.Kind.Resource(), "were"
+	if m.Ref.Name != "" {
+		what, verb = fmt.Sprintf("%s %q", m.Ref.Kind.Name, m.Ref.Name), "was"
+	}
+	if m.Ref.Namespace != "" {
+		what += " in namespace " + m.Ref.Namespace
+	}
+	message := what + " " + verb + " not collected; to collect: " + m.Collect
+	if m.Absent {
+		message = what + " " + verb + " not in the cluster"
+	}
+	if m.Hint != "" {
+		message += "\n" + m.Hint
+	}
+	return message
+}
+
+// NewMiss says why the case lacks an object or, if ref has no name, a kind.
+func NewMiss(c *bundle.Case, ref bundle.Ref) *Miss {
+	if ref.Kind == kinds.Host {
+		return &Miss{Ref: ref, Collect: check.SosCommand(c), Hint: hostsHint(c)}
+	}
+	m := &Miss{Ref: ref, Absent: c.Coverage(ref.Kind, ref.Namespace) == bundle.Listed, Hint: Elsewhere(c, ref)}
+	if ref.Namespace != "" && c.Absent(kinds.Namespace.Ref("", ref.Namespace)) && !slices.Contains(c.Namespaces(), ref.Namespace) {
+		m.Ref, m.Absent = kinds.Namespace.Ref("", ref.Namespace), true
+	}
+	if !m.Absent {
+		m.Collect = check.CollectCommand(c, ref.Kind, ref.Namespace)
+	}
+	return m
+}
+
+const hintedNames = 5
+
+// Elsewhere is a sentence on where else the case has that name or kind, or "".
+func Elsewhere(c *bundle.Case, ref bundle.Ref) string {
+	if namespaces := namespacesOf(c, ref.Kind, ref.Name); ref.Name != "" && len(namespaces) > 0 {
+		return "The case has one of that name in " + text.List(namespaces, hintedNames) + "; use -n."
+	}
+	if namespaces := namespacesOf(c, ref.Kind, ""); ref.Namespace != "" && len(namespaces) > 0 && !slices.Contains(namespaces, ref.Namespace) {
+		return "The case has " + ref.Kind.Plural() + " in " + text.List(namespaces, hintedNames) + "; use -n or -A."
+	}
+	var namesakes []string
+	for _, kind := range c.Kinds() {
+		if kind.Name == ref.Kind.Name && kind != ref.Kind && c.Count(kind) > 0 {
+			namesakes = append(namesakes, kind.Resource())
+		}
+	}
+	if len(namesakes) > 0 && c.Count(ref.Kind) == 0 {
+		return "The case has " + text.List(namesakes, hintedNames) + "."
+	}
+	return ""
+}
+
+func hostsHint(c *bundle.Case) string {
+	var names []string
+	for _, host := range c.Hosts() {
+		names = append(names, host.Name)
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "The case has sosreports of " + text.List(names, hintedNames) + "."
+}
+
+// namespacesOf lists the namespaces that have an object of the kind, with this name unless it is "".
+func namespacesOf(c *bundle.Case, kind kinds.Kind, name string) (namespaces []string) {
+	for _, o := range c.Objects(kind) {
+		if o.Namespace != "" && (name == "" || o.Name == name) {
+			namespaces = append(namespaces, o.Namespace)
+		}
+	}
+	return slices.Compact(namespaces)
+}
