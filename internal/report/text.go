@@ -213,24 +213,8 @@ func (w *textWriter) prose(lead, prose string) {
 	}
 }
 
-// wrapped breaks only at spaces, so that names and paths can be copied whole.
 func (w *textWriter) wrapped(lead, paragraph string) {
-	hanging := ansi.StringWidth(lead)
-	w.out.WriteString(lead)
-	column := hanging
-	for i, word := range strings.Split(paragraph, " ") {
-		width := ansi.StringWidth(word)
-		if i > 0 && w.Width > 0 && column+1+width > w.Width {
-			w.out.WriteString("\n" + strings.Repeat(" ", hanging))
-			column = hanging
-		} else if i > 0 {
-			w.out.WriteString(" ")
-			column++
-		}
-		w.out.WriteString(word)
-		column += width
-	}
-	w.out.WriteString("\n")
+	w.out.WriteString(text.Wrap(lead, paragraph, w.Width))
 }
 
 const (

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/query/why"
+	"github.com/inquest/inquest/internal/report"
+)
+
+func newWhy() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "why",
+		GroupID: diagnoseGroup,
+		Short:   "Replay, step by step, how a pod got its resources or DNS, or a gate its value",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	opening := newBrowsing(cmd)
+	cmd.AddCommand(
+		newWhyResources(opening),
+
+		// dns
+
+		// gate
+	)
+	return cmd
+}
+
+func newWhyResources(opening *opening) *cobra.Command {
+	return askOfTarget(opening, why.Resources, &cobra.Command{
+		Use:   "resources POD|KIND/NAME",
+		Short: "Show how a pod's requests and limits came from its template",
+		Example: `  inquest why resources datagrid-app-1-x7k2p -b case/
+  inquest why resources deploy/web -n shop -b must-gather.tar.gz -o json`,
+	})
+}
+
+// ask makes cmd a question of one argument, answered as text or JSON.
+func ask(opening *opening, answer func(c *bundle.Case, argument string) (*why.Explanation, error), cmd *cobra.Command) *cobra.Command {
+	output := addOutput(cmd, "text", "json")
+	cmd.Args = cobra.ExactArgs(1)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return opening.browse(cmd, func(c *bundle.Case) error {
+			explanation, err := answer(c, args[0])
+			if err != nil {
+				return err
+			}
+			out := cmd.OutOrStdout()
+			if output.value == "json" {
+				return report.JSON(out, explanation)
+			}
+			_, err = io.WriteString(out, explanation.Text(terminalWidth(out)))
+			return err
+		})
+	}
+	return cmd
+}
+
+// askOfTarget is ask for a question about a pod or a workload.
+func askOfTarget(opening *opening, answer func(*bundle.Case, why.Target) (*why.Explanation, error), cmd *cobra.Command) *cobra.Command {
+	namespace := cmd.Flags().StringP("namespace", "n", "", "the namespace; needed only where several have that name")
+	return ask(opening, func(c *bundle.Case, typed string) (*why.Explanation, error) {
+		target, err := why.FindTarget(c, typed, *namespace)
+		if err != nil {
+			return nil, err
+		}
+		return answer(c, target)
+	}, cmd)
+}
