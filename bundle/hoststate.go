@@ -67,7 +67,10 @@ func (h *Host) Sysctl(name string) Setting {
 func (h *Host) Container() Setting {
 	status := h.Output("hostnamectl status", "hostnamectl")
 	if chassis := labelled(status, "Chassis"); strings.HasPrefix(chassis.Value, "container") {
-		return cmp.Or(labelled(status, "Virtualization"), chassis)
+		if technology := labelled(status, "Virtualization"); technology.Value != "" {
+			return technology
+		}
+		return chassis
 	}
 	return Setting{}
 }

@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -99,7 +98,7 @@ func (h *Host) unitStatuses() map[string]Unit {
 			}
 		case words[0] == "Process:" || words[0] == "Main":
 			if exit := between(line.Text, "(code=", ")"); exit != "" && !strings.HasSuffix(exit, "SUCCESS") {
-				unit.Exit = cmp.Or(unit.Exit, Setting{"code=" + exit, line.Source()})
+				unit.Exit = Setting{"code=" + exit, line.Source()}
 			}
 		case words[0] == "Condition:":
 			unit.Unmet = Setting{strings.Join(words[1:], " "), line.Source()}
