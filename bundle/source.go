@@ -17,6 +17,7 @@ type Source struct {
 	object *Object
 	field  []string
 	needle string
+	skip   int // lines that hold needle and come before the one meant
 }
 
 // At is the source of a line, counted from 1.
@@ -42,7 +43,21 @@ func (s Source) At(field ...any) Source {
 // Containing narrows a field of several lines, such as an embedded file or a
 // long message, to the first of its lines that holds text, if one does.
 func (s Source) Containing(text string) Source {
-	s.needle = text
+	s.needle, s.skip = text, 0
+	return s
+}
+
+// Within narrows a field that holds a whole YAML document, such as a ConfigMap's key, to a field of that document.
+func (s Source) Within(document string, field ...any) Source {
+	at, _ := manifest.LineOf([]byte(document), manifest.YAML, Source{}.At(field...).field)
+	lines := strings.Split(document, "\n")
+	at = min(at, len(lines)-1)
+	s = s.Containing(strings.TrimSpace(lines[at]))
+	for _, line := range lines[:at] {
+		if strings.Contains(line, s.needle) {
+			s.skip++
+		}
+	}
 	return s
 }
 
@@ -98,7 +113,7 @@ func (s Source) citeField() Citation {
 	raw := o.Raw()
 	at, _ := manifest.LineOf(raw, o.span.Format, field)
 	lines := strings.Split(strings.TrimSuffix(string(raw), "\n"), "\n")
-	at = narrow(lines, min(at, len(lines)-1), s.needle)
+	at = narrow(lines, min(at, len(lines)-1), s.needle, s.skip)
 
 	c := Citation{File: o.File, Line: o.span.Line + at, Kind: o.Kind.Name, Field: field}
 	for i := max(at-linesBefore, 0); i < min(at+linesAfter+1, len(lines)); i++ {
@@ -111,7 +126,7 @@ func (s Source) citeField() Citation {
 }
 
 // narrow looks for needle in the field that starts at the given line.
-func narrow(lines []string, start int, needle string) int {
+func narrow(lines []string, start int, needle string, skip int) int {
 	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 	depth := len(lines[start]) - len(strings.TrimLeft(lines[start], " -"))
 	for i := start; needle != "" && i < len(lines); i++ {
@@ -120,7 +135,9 @@ func narrow(lines []string, start int, needle string) int {
 			break
 		}
 		if strings.Contains(lines[i], needle) {
-			return i
+			if skip--; skip < 0 {
+				return i
+			}
 		}
 	}
 	return start
