@@ -1,7 +1,8 @@
-// Package dns holds the analyzers of that area.
+// Package dns finds why names fail to resolve, by replaying how each pod gets
+// its resolv.conf and following a query from there to the upstream servers.
 package dns
 
 import "github.com/inquest/inquest/analyzers/check"
 
 // All lists the area's analyzers.
-var All = []*check.Analyzer{}
+var All = []*check.Analyzer{deployerConfigLost}
