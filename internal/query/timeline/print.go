@@ -1,0 +1,79 @@
+package timeline
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/inquest/inquest/analyzers/run"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/text"
+)
+
+// Repeats is "12 times in 40m" for a burst, and otherwise "".
+func (e Entry) Repeats() string {
+	switch span := e.End.Sub(e.Time); {
+	case e.Count < 2:
+		return ""
+	case span < time.Second:
+		return text.Count(e.Count, "time")
+	default:
+		return text.Count(e.Count, "time") + " in " + text.Duration(span)
+	}
+}
+
+// Subject names the entry's object, printably, or is "".
+func (e Entry) Subject() string { return text.OneLine(e.Object.String()) }
+
+// WriteText writes a line for each entry, with ! before a warning.
+func WriteText(w io.Writer, entries []Entry) error {
+	out := bufio.NewWriter(w)
+	for _, e := range entries {
+		mark, subject := " ", e.Subject()
+		if e.Warning {
+			mark = "!"
+		}
+		if repeats := e.Repeats(); repeats != "" {
+			subject += " (" + repeats + ")"
+		}
+		if _, err := fmt.Fprintf(out, "%s %s %-9s  %s\n", e.Time.Format(time.RFC3339), mark, e.Sort, sentence(subject, e.Text)); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// Document is a timeline as JSON.
+type Document struct {
+	SchemaVersion int      `json:"schemaVersion"`
+	Entries       []Record `json:"entries"`
+}
+
+// Record is an entry with its source worked out.
+type Record struct {
+	Time      time.Time    `json:"time"`
+	End       time.Time    `json:"end"`
+	Count     int          `json:"count"`
+	Sort      Sort         `json:"sort"`
+	Warning   bool         `json:"warning"`
+	Milestone bool         `json:"milestone"`
+	Object    run.Object   `json:"object,omitzero"`
+	Text      string       `json:"text"`
+	Source    run.Evidence `json:"source,omitzero"`
+}
+
+// NewDocument cites each entry's source.
+func NewDocument(entries []Entry) Document {
+	return Document{run.SchemaVersion, append([]Record{}, bundle.Map(entries, func(e Entry) (Record, bool) {
+		r := Record{Time: e.Time, End: e.End, Count: e.Count, Sort: e.Sort, Warning: e.Warning, Milestone: e.Milestone, Text: e.Text}
+		r.Object = run.Object{
+			Kind: text.OneLine(e.Object.Kind.Name), Group: text.OneLine(e.Object.Kind.Group),
+			Namespace: text.OneLine(e.Object.Namespace), Name: text.OneLine(e.Object.Name),
+		}
+		if !e.Source.IsZero() {
+			r.Source = run.Cite(e.Source)
+		}
+		return r, true
+	})...)}
+}

@@ -1,0 +1,140 @@
+// Package timeline puts what happened in all the bundles of a case in one order.
+package timeline
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/text"
+)
+
+// Sort is a sort of entry.
+type Sort string
+
+// The sorts of entry.
+const (
+	Event     Sort = "event"
+	Condition Sort = "condition"
+	Restart   Sort = "restart"
+	Upgrade   Sort = "upgrade"
+	Reboot    Sort = "reboot"
+	Log       Sort = "log"
+)
+
+// Entry is one thing that happened, or a burst of the same thing.
+type Entry struct {
+	Time    time.Time // UTC
+	End     time.Time // of a burst; otherwise Time
+	Count   int
+	Sort    Sort
+	Warning bool
+	// Milestone marks what shapes a cluster's history: upgrades, reboots, and changes in a node's readiness.
+	Milestone bool
+	Object    bundle.Ref    // zero where unknown; not yet printable
+	Text      string        // one line, masked and printable; of a burst, its first
+	Source    bundle.Source // zero where no one line shows it
+
+	alike string // the same for the entries of an object that may fold
+	// witness is set where several files can record the same occurrence, which must not count twice.
+	witness *bundle.File
+}
+
+// Options narrow a timeline. The zero value gives everything but log lines.
+type Options struct {
+	Since, Until time.Time
+	Namespace    string
+	// For keeps what concerns one object, or what it owns.
+	For bundle.Ref
+	// Signatures are the log lines to show. Routine ones are left out.
+	Signatures []*bundle.Signature
+	// Notable keeps only warnings and milestones, and the conditions of only nodes, operators,
+	// pools and the cluster's version. It decodes no normal events, and so is much cheaper.
+	Notable bool
+}
+
+const (
+	// burstGap is the longest pause within a burst. It outlasts the kubelet's longest back-off.
+	burstGap    = 10 * time.Minute
+	longestText = 500
+)
+
+type builder struct {
+	Options
+	c *bundle.Case
+}
+
+// Build gives the entries, the oldest first.
+func Build(c *bundle.Case, options Options) []Entry {
+	b := builder{options, c}
+	entries := slices.Concat(b.events(), b.conditions(), b.restarts(), b.upgrades(), b.boots(), b.logHits())
+	for i := range entries {
+		e := &entries[i]
+		e.Time, e.End, e.Count = e.Time.UTC(), bundle.Later(e.Time, e.End).UTC(), max(e.Count, 1)
+	}
+	entries = slices.DeleteFunc(entries, func(e Entry) bool {
+		return !b.during(e.Time, e.End) || !b.concerns(e.Object) || b.Notable && !e.Warning && !e.Milestone
+	})
+	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Or(a.Time.Compare(b.Time), a.Object.Compare(b.Object)) })
+	return bundle.Map(fold(entries), func(e Entry) (Entry, bool) {
+		e.Text = text.Cut(text.OneLine(redact.Text(e.Text)), longestText)
+		return e, true
+	})
+}
+
+func (b builder) during(start, end time.Time) bool {
+	return start.Unix() > 0 && !end.Before(b.Since) && (b.Until.IsZero() || !start.After(b.Until))
+}
+
+func (b builder) concerns(ref bundle.Ref) bool {
+	if b.For.Name == "" {
+		return b.Namespace == "" || ref.Namespace == b.Namespace
+	}
+	// Events often leave out the API group.
+	isIt := func(r bundle.Ref) bool {
+		return r.Name == b.For.Name && r.Kind.Name == b.For.Kind.Name && r.Namespace == b.For.Namespace
+	}
+	if isIt(ref) || ref.Namespace != b.For.Namespace {
+		return isIt(ref)
+	}
+	o := b.c.Object(ref)
+	return o != nil && (len(o.Owners) > 0 && isIt(o.Owners[0].Ref) || isIt(b.c.WorkloadOf(o)))
+}
+
+// fold joins the like entries of an object that follow one another closely.
+func fold(sorted []Entry) (folded []Entry) {
+	type likeness struct {
+		sort    Sort
+		object  bundle.Ref
+		alike   string
+		warning bool
+	}
+	latest := map[likeness]int{}
+	for _, e := range sorted {
+		key := likeness{e.Sort, e.Object, e.alike, e.Warning}
+		at, seen := latest[key]
+		if !seen || e.alike == "" || e.Time.Sub(folded[at].End) > burstGap {
+			latest[key], folded = len(folded), append(folded, e)
+			continue
+		}
+		burst := &folded[at]
+		switch {
+		case e.witness == burst.witness:
+			burst.Count += e.Count
+		case e.Sort == Reboot:
+			continue // each witness notices a boot at its own time
+		default:
+			burst.Count = max(burst.Count, e.Count)
+		}
+		burst.End = bundle.Later(burst.End, e.End)
+	}
+	return folded
+}
+
+// sentence joins the parts that are not empty.
+func sentence(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
+}
