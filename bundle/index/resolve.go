@@ -153,6 +153,15 @@ type rootFiles struct {
 }
 
 func (f rootFiles) Read(name string) string {
+	if base, ok := strings.CutPrefix(name, "*/"); ok {
+		var joined strings.Builder
+		for _, file := range f.files {
+			if _, below, _ := strings.Cut(file.Path, "/"); below == base && f.roots[file.Bundle] == f.root {
+				joined.WriteString(f.Read(file.Path) + "\n")
+			}
+		}
+		return joined.String()
+	}
 	i := f.follow(path.Join(f.root.Prefix, name))
 	if i == NoTarget || f.files[i].Partial {
 		return ""

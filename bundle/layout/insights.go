@@ -34,8 +34,12 @@ var insightsKinds = map[string]kinds.Kind{
 }
 
 func insightsHolds(p Path) Holding {
-	h := Holding{Trust: All, Expected: NamedAsManifest(p)}
+	h := Holding{Trust: All}
 	switch {
+	case p.is("cluster-scoped-resources", "*", "*", "*"), p.is("namespaces", "*", "*", "*", "*"):
+		h.Kind, _ = kinds.ByResource(groupOf(p[len(p)-3]), p[len(p)-2])
+	case p.is("conditional", "namespaces", "*", "*", "*"), p.is("conditional", "namespaces", "*", "pods", "*", "*"):
+		h.Kind, _ = kinds.ByResource("", p[3])
 	case p.is("events", "*.json"):
 		h.Kind, h.Namespace = kinds.Event, p.stem()
 	case p.is("config", "storage", "storageclasses", "*"):
@@ -52,6 +56,7 @@ func insightsHolds(p Path) Holding {
 		}
 		h.OneOfAll = h.Kind == kinds.Node || h.Kind == kinds.ClusterOperator
 	}
+	h.Expected = h.Kind.Name != "" && NamedAsManifest(p) // many other files are summaries
 	return h
 }
 

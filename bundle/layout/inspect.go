@@ -25,11 +25,19 @@ func treeStart(p Path) (int, bool) {
 		return 0, false
 	}
 	for i := range max(len(p)-2, 0) {
-		if p[i] == "namespaces" || p[i] == "cluster-scoped-resources" {
+		switch below := p[i+1:]; {
+		case p[i] == "cluster-scoped-resources" && len(below) <= 3:
+			return i, true
+		case p[i] == "namespaces" && (len(below) == 2 && below.stem() == below[0] || len(below) > 2 && isGroupFolder(below[1])):
 			return i, true
 		}
 	}
 	return 0, false
+}
+
+// isGroupFolder tells a namespace's folder from any other that happens to lie in one called "namespaces".
+func isGroupFolder(name string) bool {
+	return strings.Contains(name, ".") || slices.Contains([]string{"core", "pods", "apps", "batch", "autoscaling", "policy", "extensions"}, name)
 }
 
 func inspectLog(p Path) (logscan.Origin, bool) {
@@ -44,7 +52,10 @@ func inspectLog(p Path) (logscan.Origin, bool) {
 
 func inspectHolds(p Path) Holding {
 	start, ok := treeStart(p)
-	if !ok || !NamedAsManifest(p) {
+	if !ok && len(p) > 2 && p[0] == "namespaces" {
+		ok = true // a product's own folders within a namespace
+	}
+	if !ok || !NamedAsManifest(p) || isOlderArchive(p) {
 		return outsideTree(p)
 	}
 	h := Holding{Trust: All, Expected: true}
@@ -70,12 +81,17 @@ func groupOf(folder string) string {
 
 // outsideTree covers what a product's own scripts save.
 func outsideTree(p Path) Holding {
-	if isChartOutput(p) || slices.ContainsFunc(p, func(s string) bool {
-		return s == "insights-data" || s == "machine_config_ondisk" || strings.HasPrefix(s, "insights-") && strings.Contains(s, ".tar")
-	}) {
+	if isChartOutput(p) || isOlderArchive(p) || p[0] == "machine_config_ondisk" {
 		return Holding{}
 	}
 	return Holding{Trust: Served, Expected: NamedAsManifest(p)}
+}
+
+// isOlderArchive recognises the Insights archives that a must-gather picks up.
+func isOlderArchive(p Path) bool {
+	return slices.ContainsFunc(p, func(s string) bool {
+		return s == "insights-data" || strings.HasPrefix(s, "insights-") && strings.Contains(s, ".tar")
+	})
 }
 
 // isChartOutput recognises `helm get`, which shows what a release asked for and not what runs.

@@ -78,7 +78,8 @@ type Holding struct {
 
 // Files reads a bundle's files while it is being indexed.
 type Files interface {
-	// Read gives the start of a file below the root, or "" if it is absent. Links are followed; "../" leads up.
+	// Read gives the start of a file below the root, or "" if it is absent. Links are
+	// followed, "../" leads up, and a leading "*/" joins the files of that name one folder down.
 	Read(path string) string
 }
 

@@ -21,7 +21,7 @@ var MustGather = &Collector{
 	Holds: mustGatherHolds,
 	Describe: func(f Files) Run {
 		// The image's own runs can end minutes before the whole collection does.
-		return Run{Clock: logscan.Clock{CollectedAt: lastTimestamp(f.Read("timestamp") + "\n" + f.Read("../timestamp"))}}
+		return Run{Clock: logscan.Clock{CollectedAt: lastTimestamp(f.Read("timestamp") + "\n" + f.Read("../timestamp") + "\n" + f.Read("*/timestamp"))}}
 	},
 	Artifacts: map[Artifact][]string{
 		EtcdMembers:     {"etcd_info/member_list.json"},
