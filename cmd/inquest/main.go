@@ -71,6 +71,12 @@ func newRoot() *cobra.Command {
 		newAnalyze(),
 		newWhy(),
 
+		newLogs(),
+		newGrep(),
+		newLs(),
+		newCat(),
+		newTimeline(),
+
 		newAnalyzers(),
 
 		newCache(),

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/query/logs"
+	"github.com/inquest/inquest/internal/query/resources"
+)
+
+func newLogs() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "logs (POD | KIND/NAME | node/NAME | -l SELECTOR) [CONTAINER]",
+		GroupID: browseGroup,
+		Short:   "Print the log of a container, or a node's journal",
+		Long: `Print the log of a container, or a node's journal, as oc logs would have.
+
+Rotated files are joined in order. --since counts back from the collection.
+Nothing is masked; control characters are shown as escapes.`,
+		Example: `  inquest logs -b must-gather.tar.gz -n openshift-etcd etcd-master-0 -c etcd --tail 50
+  inquest logs -n shop deploy/web --previous
+  inquest logs -n shop -l app=web --all-containers --prefix --since 30m
+  inquest logs node/worker-1 -u kubelet --since-time 2025-03-01T11:00:00Z`,
+		Args: cobra.MaximumNArgs(2),
+	}
+	opening, period, flags := newBrowsing(cmd), newPeriod(cmd), cmd.Flags()
+	var request logs.Request
+	var format logs.Format
+	flags.StringVarP(&request.Namespace, "namespace", "n", "", "the namespace; not needed for a name that is in only one")
+	flags.StringVarP(&request.Container, "container", "c", "", "the container (default: the one that kubectl picks)")
+	flags.BoolVar(&request.AllContainers, "all-containers", false, "print every container's log")
+	flags.BoolVar(&request.AllPods, "all-pods", false, "print the log of every pod of a workload; sets --prefix")
+	flags.BoolVarP(&request.Previous, "previous", "p", false, "print the log of the container's previous run")
+	flags.StringVarP(&request.Unit, "unit", "u", "", "the systemd unit, for a node (default: the whole journal)")
+	flags.BoolVar(&format.Timestamps, "timestamps", false, "keep the time that the collector put before each line")
+	flags.BoolVar(&format.Prefix, "prefix", false, "start each line with its pod and container")
+	selector := flags.StringP("selector", "l", "", "pick pods by label, as in app=web or 'tier in (a,b)'")
+	tail := flags.Int("tail", -1, "print only the last lines of each log; -1 for all (10 with -l, as in oc)")
+	cmd.MarkFlagsMutuallyExclusive("container", "all-containers")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		switch {
+		case (len(args) == 0) == (*selector == ""):
+			return errors.New("name a pod, a workload or a node, or else give -l; see inquest logs --help")
+		case len(args) == 2 && (request.Container != "" || request.AllContainers):
+			return errors.New("name the container only once")
+		case *tail < -1:
+			return errors.New("--tail must be -1 or more")
+		case len(args) == 2:
+			request.Target, request.Container = args[0], args[1]
+		case len(args) == 1:
+			request.Target = args[0]
+		}
+		if request.Selector, err = resources.ParseSelector(*selector, ""); err != nil {
+			return err
+		}
+		format.Prefix = format.Prefix || request.AllPods
+		return opening.browse(cmd, func(c *bundle.Case) error {
+			choice, err := logs.Choose(c, request)
+			if *selector != "" && !flags.Changed("tail") && err == nil {
+				*tail, choice.Notes = 10, append(choice.Notes, "showing the last 10 lines of each log; --tail=-1 shows all")
+			}
+			for _, note := range choice.Notes {
+				notice(cmd.ErrOrStderr(), note)
+			}
+			if err != nil {
+				return err
+			}
+			return printably(cmd.OutOrStdout(), func(out *bufio.Writer) error {
+				for _, stream := range choice.Streams {
+					if err := printStream(cmd, out, stream, period, *tail, format); err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+		})
+	}
+	return cmd
+}
+
+func printStream(cmd *cobra.Command, out *bufio.Writer, stream logs.Stream, period *period, tail int, format logs.Format) error {
+	if stream.Empty() {
+		return nil
+	}
+	for _, log := range stream.Logs() {
+		noteIfCut(cmd, log.File)
+	}
+	since, _, err := period.bounds(stream.Logs()[0].File.Bundle.Now())
+	if err != nil {
+		return err
+	}
+	if !since.IsZero() {
+		if stream = stream.Since(since); stream.Empty() {
+			notice(cmd.ErrOrStderr(), stream.Name+": no line bears a time in that range")
+		}
+	}
+	if tail >= 0 {
+		stream = stream.Tail(tail)
+	}
+	return stream.Print(out, format)
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/query/files"
+	"github.com/inquest/inquest/internal/text"
+)
+
+func newLs() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "ls [PATH...]",
+		GroupID: browseGroup,
+		Short:   "List the files of the case",
+		Long: `List the files of the case, by the paths that evidence cites and cat takes.
+
+A path starts at its bundle's root or, where the case has several, with the
+bundle's name. Files that lie outside every root are under ` + files.Outside + `/.`,
+		Example: `  inquest ls -b must-gather.tar.gz
+  inquest ls -l namespaces/openshift-etcd/pods
+  inquest ls -R | grep resolv.conf`,
+	}
+	opening := newBrowsing(cmd)
+	long := cmd.Flags().BoolP("long", "l", false, "show unpacked sizes and where links lead")
+	recursive := cmd.Flags().BoolP("recursive", "R", false, "list the files at every depth")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			args = []string{""}
+		}
+		return opening.eachNamed(cmd, args, func(c *bundle.Case, named files.Entry) error {
+			entries := []files.Entry{named}
+			if named.File == nil && *recursive {
+				entries = files.Below(c, named.Path)
+			} else if named.File == nil {
+				entries = files.List(c, named.Path)
+			}
+			out := bufio.NewWriter(cmd.OutOrStdout())
+			for _, entry := range entries {
+				_, _ = fmt.Fprintln(out, files.Printable(listing(entry, *long))) // Flush reports it
+			}
+			return out.Flush()
+		})
+	}
+	return cmd
+}
+
+func listing(e files.Entry, long bool) string {
+	name, size, remark := e.Path, text.Bytes(e.Size), ""
+	switch {
+	case e.File == nil:
+		name, remark = name+"/", "  ("+text.Count(e.Files, "file")+")"
+	case e.File.Link != "":
+		size, remark = "link", " -> "+e.File.Link
+	case e.File.Partial:
+		remark = "  (its end was lost)"
+	}
+	if !long {
+		return name
+	}
+	return fmt.Sprintf("%10s  %s%s", size, name, remark)
+}
+
+// eachNamed opens the case and visits the files and folders named. It goes on after one that fails.
+func (o *opening) eachNamed(cmd *cobra.Command, args []string, visit func(*bundle.Case, files.Entry) error) error {
+	return o.browse(cmd, func(c *bundle.Case) (verdict error) {
+		for i := 0; i < len(args); i++ {
+			name := args[i]
+			entry, err := files.Find(c, name)
+			// A citation, "bundle: path:line", arrives as two words unless it is quoted.
+			if err != nil && strings.HasSuffix(name, ":") && i+1 < len(args) {
+				i++
+				entry, err = files.Find(c, name+args[i])
+			}
+			if err == nil {
+				err = visit(c, entry)
+			}
+			if err != nil {
+				notice(cmd.ErrOrStderr(), err.Error())
+				verdict = exitUnusable
+			}
+		}
+		return verdict
+	})
+}

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest/inquest/analyzers"
+	"github.com/inquest/inquest/analyzers/run"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/internal/query/resources"
+	"github.com/inquest/inquest/internal/query/timeline"
+	"github.com/inquest/inquest/internal/report"
+)
+
+func newTimeline() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "timeline",
+		GroupID: browseGroup,
+		Short:   "Show what happened, from all bundles, in one order",
+		Long: `Show events, changes of condition, restarts, upgrades, reboots and telling log
+lines of all bundles in one order, in UTC. A ! marks a warning.
+
+Repeats less than 10 minutes apart are one entry, shown at its start. A burst
+that reaches into the range of time is shown. An object keeps only the last
+change of each condition, and a container only its last restart.
+Credentials are masked. With -o json, each entry cites its file and line.`,
+		Example: `  inquest timeline -b must-gather.tar.gz -b sosreport-w1.tar.xz --warnings
+  inquest timeline -n openshift-etcd --since 2h
+  inquest timeline --for node/worker-1 --since-time 2025-03-01T11:00:00Z --until 2025-03-01T11:30:00Z
+  inquest timeline -n shop --for deploy/web -o json`,
+		Args: cobra.NoArgs,
+	}
+	opening, period, output, flags := newBrowsing(cmd), newPeriod(cmd).withUntil(cmd), addOutput(cmd, "text", "json"), cmd.Flags()
+	var options timeline.Options
+	flags.StringVarP(&options.Namespace, "namespace", "n", "", "show only this namespace")
+	flags.BoolVar(&options.Notable, "warnings", false, "show only the main warnings, with upgrades, reboots and nodes' readiness")
+	subject := flags.String("for", "", "show only this KIND/NAME, and the pods that it owns")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return opening.browse(cmd, func(c *bundle.Case) (err error) {
+			if options.Since, options.Until, err = period.bounds(c.CollectedAt); err != nil {
+				return err
+			}
+			var miss error
+			if *subject != "" {
+				if options.For, miss = timelineSubject(c, *subject, options.Namespace); options.For.Name == "" {
+					return miss
+				}
+			}
+			options.Signatures = run.Signatures(analyzers.All)
+			entries := timeline.Build(c, options)
+			switch {
+			case len(entries) == 0 && miss != nil:
+				return miss
+			case output.value == "json":
+				return report.JSON(cmd.OutOrStdout(), timeline.NewDocument(entries))
+			case len(entries) == 0:
+				notice(cmd.ErrOrStderr(), "nothing that was collected falls in this timeline")
+			}
+			return timeline.WriteText(cmd.OutOrStdout(), entries)
+		})
+	}
+	return cmd
+}
+
+// timelineSubject names an object even where the case lacks it, since its events may have outlived it.
+func timelineSubject(c *bundle.Case, typed, namespace string) (bundle.Ref, error) {
+	ref, err := resources.ParseRef(c, typed, kinds.Pod)
+	if err != nil {
+		return bundle.Ref{}, err
+	}
+	if ref.Kind == kinds.Host || ref.Kind == kinds.Node {
+		if host, err := resources.FindHost(c, ref.Name); err == nil {
+			return host.Ref(), nil
+		}
+	}
+	o, err := resources.Find(c, ref.Kind, namespace, ref.Name)
+	if miss, ok := errors.AsType[*resources.Miss](err); ok {
+		return miss.Ref, err
+	} else if err != nil {
+		return bundle.Ref{}, err
+	}
+	return o.Ref, nil
+}

@@ -1,0 +1,205 @@
+package logs
+
+import (
+	"bufio"
+	"bytes"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/logscan"
+)
+
+// Stream is one container's or unit's log, over all its files.
+type Stream struct {
+	Name string // pod/NAME/CONTAINER or node/NAME/UNIT
+
+	parts  []part
+	admits func(host, program []byte) bool // of a journal's lines; nil for all
+	since  time.Time                       // for lines that have to be tested one by one
+	// resumes says that the first line is known to belong, even if it only continues an entry.
+	resumes bool
+}
+
+// Format says how lines are written.
+type Format struct {
+	Timestamps bool // keep the time that the collector put before a container's lines
+	Prefix     bool // start each with [Name]
+}
+
+// Empty reports whether the stream has no line.
+func (s Stream) Empty() bool {
+	for range s.fragments {
+		return false
+	}
+	return true
+}
+
+// Logs lists the files that the stream is read from, the oldest first.
+func (s Stream) Logs() (logs []*bundle.Log) {
+	for _, p := range s.parts {
+		logs = append(logs, p.log)
+	}
+	return logs
+}
+
+// Since leaves out what is older than t. A line with no time goes with the one before it.
+func (s Stream) Since(t time.Time) Stream {
+	s.parts = slices.Clone(s.parts)
+	for i, p := range s.parts {
+		if p.stamped() {
+			s.parts[i].first = p.firstSince(t)
+		} else {
+			s.since = t
+		}
+	}
+	return s
+}
+
+// Tail keeps the last n lines. It reads no more of the log than it needs to find them.
+func (s Stream) Tail(n int) Stream {
+	all := s.parts
+	s.parts = nil
+	for _, p := range slices.Backward(all) {
+		if n <= 0 {
+			break
+		}
+		first, found := s.tailOf(p, n)
+		if found > 0 {
+			p.first, n = first, n-found
+			s.parts = slices.Insert(s.parts, 0, p)
+		}
+	}
+	s.resumes = true
+	return s
+}
+
+// tailOf gives where the last n lines of a part start, and how many there are.
+func (s Stream) tailOf(p part, n int) (first, found int) {
+	length := p.last - p.first + 1
+	if n = min(n, length); s.admits == nil && s.since.IsZero() || n <= 0 {
+		return p.last - n + 1, n
+	}
+	for window := n; ; window *= 4 {
+		s.parts = []part{{p.log, max(p.last-window+1, p.first), p.last}}
+		var numbers []int
+		for f := range s.fragments {
+			if f.starts {
+				numbers = append(numbers, f.line)
+			}
+		}
+		switch found = min(len(numbers), n); {
+		case found == n, found > 0 && window >= length:
+			return numbers[len(numbers)-found], found
+		case window >= length:
+			return 0, 0
+		}
+	}
+}
+
+// fragment is a line, or as much of a long one as a block holds.
+type fragment struct {
+	part   *part
+	line   int
+	text   []byte // with the line end
+	starts bool
+}
+
+func (s Stream) fragments(yield func(fragment) bool) {
+	filtered := s.admits != nil || !s.since.IsZero()
+	keep := !filtered || s.resumes
+	for i := range s.parts {
+		p := &s.parts[i]
+		if p.first > p.last {
+			continue
+		}
+		f := fragment{part: p, line: p.first, starts: true}
+		for piece := range p.log.File.Pieces(p.first, p.last) {
+			for f.text = range bytes.Lines(piece.Text) {
+				if f.starts && filtered {
+					keep = s.keeps(f, keep)
+				}
+				if keep && !yield(f) {
+					return
+				}
+				if f.starts = f.text[len(f.text)-1] == '\n'; f.starts {
+					f.line++
+				}
+			}
+		}
+	}
+}
+
+func (s Stream) keeps(f fragment, keptLast bool) bool {
+	t := f.part.log.File.TimeOf(f.text)
+	switch {
+	case s.admits == nil:
+		return t.IsZero() && keptLast || !t.IsZero() && !t.Before(s.since)
+	case logscan.StampOf(f.text).Form == logscan.Untimed:
+		return keptLast && (f.text[0] == ' ' || f.text[0] == '\t') // journalctl indents a message's further lines
+	}
+	return !t.Before(s.since) && s.admits(writerOf(f.text))
+}
+
+// split takes a line's start apart. partial says that the runtime cut the line, and that the next goes on with it.
+func (f fragment) split() (stamp, message []byte, partial bool) {
+	const longestStamp = len(time.RFC3339Nano) + 1
+	end := bytes.IndexAny(f.text[:min(len(f.text), longestStamp)], " \n")
+	if !f.starts || end < len(time.DateTime) || f.text[4] != '-' || f.text[10] != 'T' || !f.part.stamped() {
+		return nil, f.text, false
+	}
+	stamp, message = f.text[:end], bytes.TrimPrefix(f.text[end:], []byte(" "))
+	if f.part.fromRuntime() {
+		for _, tag := range [...]string{"stdout F", "stderr F", "stdout P", "stderr P"} {
+			if rest, ok := bytes.CutPrefix(message, []byte(tag)); ok {
+				return stamp, bytes.TrimPrefix(rest, []byte(" ")), tag[len(tag)-1] == 'P'
+			}
+		}
+	}
+	return stamp, message, false
+}
+
+// Print writes the stream as oc logs would, in bounded memory.
+func (s Stream) Print(out *bufio.Writer, format Format) (err error) {
+	var current *part
+	midLine, partial := false, false
+	for f := range s.fragments {
+		stamp, message, cut := f.split()
+		if f.part != current && midLine && !partial {
+			_, midLine = out.WriteByte('\n'), false
+		}
+		if current = f.part; f.starts {
+			partial = cut
+		}
+		if !midLine && format.Prefix {
+			_, _ = out.WriteString("[" + s.Name + "] ")
+		}
+		if !midLine && format.Timestamps && stamp != nil {
+			_, _ = out.Write(append(append(out.AvailableBuffer(), stamp...), ' '))
+		}
+		if partial {
+			message = bytes.TrimSuffix(message, []byte("\n"))
+		}
+		if _, err := out.Write(message); err != nil {
+			return err
+		}
+		midLine = !bytes.HasSuffix(message, []byte("\n"))
+	}
+	if midLine {
+		return out.WriteByte('\n')
+	}
+	return nil
+}
+
+// Lines yields the lines as their files have them, each cut at 256 KiB.
+func (s Stream) Lines() iter.Seq[bundle.Line] {
+	return func(yield func(bundle.Line) bool) {
+		for f := range s.fragments {
+			log := f.part.log
+			if f.starts && !yield(bundle.Line{File: log.File, Log: log, Number: f.line, Text: string(bytes.TrimRight(f.text, "\r\n"))}) {
+				return
+			}
+		}
+	}
+}
