@@ -1,0 +1,97 @@
+// Package events lists a case's events, as oc events does.
+package events
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/internal/query/resources"
+	"github.com/inquest/inquest/internal/text"
+)
+
+// Query picks events. The zero Query picks all.
+type Query struct {
+	Namespace string
+	// For keeps those about objects of this kind and name, deleted ones too. Its namespace is not used.
+	For bundle.Ref
+	// Types keeps those of these types, such as Warning, in any case.
+	Types []string
+}
+
+// List gives the events, the one last seen longest ago first.
+// The error is a *resources.Miss where none were collected in the namespace.
+func List(c *bundle.Case, q Query) ([]*bundle.Event, error) {
+	objects, err := resources.List(c, kinds.Event, q.Namespace, resources.Selector{})
+	if err != nil {
+		return nil, err
+	}
+	events := bundle.Map(objects, func(o *bundle.Object) (*bundle.Event, bool) {
+		e := bundle.EventOf(o)
+		return e, e != nil && q.admits(e)
+	})
+	slices.SortStableFunc(events, byLastSeen)
+	return events, nil
+}
+
+func byLastSeen(a, b *bundle.Event) int { return a.Last.Compare(b.Last) }
+
+func (q Query) admits(e *bundle.Event) bool {
+	// Events often leave out the API group.
+	if q.For.Name != "" && (e.Regarding.Name != q.For.Name || e.Regarding.Kind.Name != q.For.Kind.Name) {
+		return false
+	}
+	return len(q.Types) == 0 || slices.ContainsFunc(q.Types, func(t string) bool { return strings.EqualFold(t, e.Type) })
+}
+
+// Fold joins the events that say the same of the same object into one, with the sum of their counts.
+func Fold(events []*bundle.Event) (folded []*bundle.Event) {
+	type saying struct {
+		about                            bundle.Ref
+		namespace, kind, reason, message string
+	}
+	joined := map[saying]*bundle.Event{}
+	for _, e := range events {
+		key := saying{e.Regarding, e.Namespace, e.Type, e.Reason, e.Message}
+		if sum := joined[key]; sum != nil {
+			sum.Count += e.Count
+			sum.First, sum.Last = bundle.Earlier(sum.First, e.First), bundle.Later(sum.Last, e.Last)
+			continue
+		}
+		joined[key] = new(*e) // the case's own is shared
+		folded = append(folded, joined[key])
+	}
+	slices.SortStableFunc(folded, byLastSeen)
+	return folded
+}
+
+// Table has the columns of oc events, and when wide also the source, the times in UTC and the count.
+func Table(events []*bundle.Event) *resources.Table {
+	t := &resources.Table{Kind: kinds.Event, Columns: []resources.Column{
+		{Name: "LAST SEEN"}, {Name: "FIRST (UTC)", Wide: true}, {Name: "LAST (UTC)", Wide: true}, {Name: "COUNT", Wide: true},
+		{Name: "TYPE"}, {Name: "REASON"}, {Name: "OBJECT"}, {Name: "SOURCE", Wide: true}, {Name: "MESSAGE"},
+	}}
+	t.Rows = bundle.Map(events, func(e *bundle.Event) (resources.Row, bool) {
+		row := resources.Row{Object: e.Object, Age: resources.UnknownAge, Fault: e.Type == "Warning", Cells: resources.Cells(
+			Seen(e), resources.Stamp(e.First), resources.Stamp(e.Last), strconv.Itoa(e.Count),
+			e.Type, e.Reason, e.Regarding.Kind.Name+"/"+e.Regarding.Name, cmp.Or(resources.EventSource(e), "<unknown>"), text.OneLine(e.Message),
+		)}
+		if age, known := e.Age(e.Last); known {
+			row.Age = age
+		}
+		return row, true
+	})
+	return t
+}
+
+// Seen is when an event was last seen and, if it repeated, how often: "5m (x3 over 20m)".
+func Seen(e *bundle.Event) string {
+	if e.Count == 1 {
+		return resources.Since(e.Object, e.Last)
+	}
+	return fmt.Sprintf("%s (x%d over %s)", resources.Since(e.Object, e.Last), e.Count, resources.Since(e.Object, e.First))
+}
