@@ -81,7 +81,7 @@ func TestCorruption(t *testing.T) {
 }
 
 func TestABadFileInAWholeBundleIsOnlyUnread(t *testing.T) {
-	c := open(t, append(mustGather(t), File{Name: "nodes/w1/sysinfo.tgz", Data: Gzip(t, sosreport(t)[7:10].Tar(t))[:150]}).Folder(t))
+	c := open(t, append(mustGather(t), File{Name: "nodes/w1/sysinfo.tgz", Data: Gzip(t, sosreport(t)[8:11].Tar(t))[:150]}).Folder(t))
 	equal(t, "damage, complete, unread", []any{c.Damage, c.Bundles[0].Complete, len(c.Unread()) > 0}, "[[] true true]")
 }
 
