@@ -48,3 +48,11 @@ func bootstrapLog(p Path) (logscan.Origin, bool) {
 	}
 	return notALog()
 }
+
+// InstallingHost names the machine that a FailedUnits artifact describes, by its path below the root.
+func InstallingHost(name string) string {
+	if t, ok := Split(name).ends("control-plane", "*", "*"); ok {
+		return t[1]
+	}
+	return "bootstrap"
+}
