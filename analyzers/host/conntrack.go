@@ -1,0 +1,44 @@
+package host
+
+import (
+	"fmt"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/text"
+)
+
+var conntrackFull = &check.Analyzer{
+	ID:         "host-conntrack-full",
+	Area:       check.Host,
+	Title:      "Connection tracking table is full",
+	Doc:        "The kernel drops the packets of new connections while its table of connections is full. That shows as random timeouts, in DNS lookups first.",
+	Needs:      []check.Need{needsKernelLog},
+	Signatures: []*bundle.Signature{tableFull},
+	Run:        findFullConntrack,
+}
+
+var tableFull = kernelSignature("conntrack table full", "table full, dropping packet")
+
+func findFullConntrack(p *check.Pass) {
+	for _, machine := range check.TallyByMachine(p.Case, tableFull) {
+		spell, _ := machine.Worst(p.Case, kernelPause, nil)
+		f := check.Finding{
+			Subject: "conntrack", Severity: spell.Severity(p.Case), Confidence: check.Confirmed,
+			Summary: machine.Machine.Name + " dropped packets because its conntrack table was full",
+			Cause: fmt.Sprintf("The kernel of %s said so %s %s. While the table is full, new connections and DNS lookups time out at random.%s",
+				machine.Machine.Name, text.Count(spell.Count, "time"), spell.When(), spell.Outcome(p.Case)),
+			Fix: "Raise net.netfilter.nf_conntrack_max, and find the client that opens the most connections:" +
+				check.Verbatim("conntrack -L | grep -o 'src=[^ ]*' | sort | uniq -c | sort -n | tail"),
+			Objects: []bundle.Ref{machine.Machine}, Evidence: spell.Evidence(), Until: spell.Until(),
+			Merged: onMachines("Packets were dropped because the conntrack table was full"),
+		}
+		if h := spell.Last.Log.File.Bundle.Host(); h != nil {
+			if limit := h.Sysctl("net.netfilter.nf_conntrack_max"); limit.Value != "" {
+				f.Cause += " The table holds " + check.Excerpt(limit.Value) + " connections."
+				f.Evidence = append(f.Evidence, limit.Source)
+			}
+		}
+		p.Report(f)
+	}
+}
