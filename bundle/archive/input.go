@@ -2,6 +2,7 @@ package archive
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -144,7 +145,14 @@ func (in *Input) open(e entry, budget *Budget) (io.ReadCloser, error) {
 		return nil, e.err
 	}
 	if in.Given == Stdin {
-		return io.NopCloser(budget.meterInput(in.stdin)), nil
+		// A read of standard input cannot be interrupted, but one of this pipe can.
+		r, w := io.Pipe()
+		go func() {
+			_, err := io.Copy(w, in.stdin)
+			w.CloseWithError(err)
+		}()
+		context.AfterFunc(budget.ctx, func() { w.CloseWithError(budget.Err()) })
+		return io.NopCloser(budget.meterInput(r)), nil
 	}
 	opened := &inputFile{}
 	var readers []io.Reader

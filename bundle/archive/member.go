@@ -45,11 +45,12 @@ var ErrCutOff = errors.New("the archive is cut off")
 // Content is a member with its compression removed: plain bytes, or a container.
 type Content struct {
 	*bufio.Reader
-	member  Member
-	budget  *Budget
-	format  format
-	file    *os.File // the content itself, where it can be read at any offset
-	closers []func()
+	member     Member
+	budget     *Budget
+	format     format
+	compressed bool
+	file       *os.File // the content itself, where it can be read at any offset
+	closers    []func()
 }
 
 const readBuffer = 64 << 10
@@ -79,7 +80,7 @@ func Unwrap(m Member, r io.Reader, buffer *bufio.Reader, budget *Budget) (*Conte
 		if err != nil {
 			return c, c.explain(err)
 		}
-		c.file = nil
+		c.file, c.compressed = nil, true
 		c.Reader = bufio.NewReaderSize(&stickyReader{r: inner, explain: c.explain}, readBuffer)
 	}
 }
@@ -128,13 +129,27 @@ func (c *Content) Walk(v Visitor) error {
 	if c.format == zipped {
 		return c.walkZip(v)
 	}
+	if c.compressed {
+		// The decompressor sets the pace, so it gets a goroutine to itself.
+		ahead := NewPipe()
+		defer ahead.Abandon()
+		go ahead.Send(c.Reader)
+		c.Reader = bufio.NewReader(ahead)
+	}
 	return c.walkTar(v)
 }
 
 // child names a member of this container; ok is false for one that is not worth reading.
 func (c *Content) child(name string) (m Member, ok bool) {
 	name = cleanName(name)
-	return Member{Path: path.Join(c.member.Path, name), Depth: c.member.Depth, Container: c.member.Path}, name != "" && !isLitter(name)
+	return Member{Path: c.pathOf(name), Depth: c.member.Depth, Container: c.member.Path}, name != "" && !isLitter(name)
+}
+
+func (c *Content) pathOf(name string) string {
+	if c.member.Path == "" {
+		return name
+	}
+	return c.member.Path + "/" + name
 }
 
 // cleanName keeps a member's path inside its container.

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"path"
 
 	"github.com/klauspost/compress/gzip"
 )
@@ -52,6 +51,9 @@ func (c *Content) walkMembers(v Visitor) error {
 		if err := c.budget.spendMember(); err != nil {
 			return err
 		}
+		if header.Typeflag == tar.TypeDir {
+			continue
+		}
 		if m, ok := c.child(header.Name); ok {
 			switch header.Typeflag {
 			case tar.TypeReg, tar.TypeGNUSparse:
@@ -61,7 +63,7 @@ func (c *Content) walkMembers(v Visitor) error {
 				m.Link = cmp.Or(header.Linkname, ".")
 				v.Visit(m)
 			case tar.TypeLink:
-				m.Link, m.Hard = path.Join(c.member.Path, cleanName(header.Linkname)), true
+				m.Link, m.Hard = c.pathOf(cleanName(header.Linkname)), true
 				v.Visit(m)
 			}
 		}

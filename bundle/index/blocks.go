@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/inquest/inquest/bundle/archive"
 	"github.com/inquest/inquest/bundle/logscan"
 	"github.com/inquest/inquest/bundle/store"
 )
@@ -35,7 +36,7 @@ func (b *blocks) next() bool {
 	b.filled = copy(buffer, buffer[b.cut:b.filled])
 	if b.err == nil {
 		var n int
-		n, b.err = fill(b.source, buffer[b.filled:])
+		n, b.err = archive.Fill(b.source, buffer[b.filled:])
 		b.filled += n
 	}
 	b.cut = b.filled

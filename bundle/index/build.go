@@ -46,7 +46,7 @@ func Build(ctx context.Context, job Job, file *os.File) (contents []byte, err er
 	if err != nil {
 		return nil, err
 	}
-	blob := saveBytes(p.out, header)
+	blob := appendBytes(p.out, nil, header)
 	if err := p.out.Flush(); err != nil {
 		return nil, &WriteError{err}
 	}

@@ -101,18 +101,21 @@ func Load[T any, R row[T]](x *Index, table store.Blob) []T {
 }
 
 func save[T any, R row[T]](w *store.Writer, rows []T) store.Blob {
-	if len(rows) == 0 {
-		return nil
-	}
-	var e store.Encoder
-	e.Int(int64(len(rows)))
-	for i := range rows {
-		R(&rows[i]).encode(&e)
-	}
-	return saveBytes(w, e.Bytes)
+	return saveEach(w, len(rows), func(i int, e *store.Encoder) { R(&rows[i]).encode(e) })
 }
 
-func saveBytes(w *store.Writer, data []byte) (blob store.Blob) {
+func saveEach(w *store.Writer, count int, encode func(int, *store.Encoder)) (table store.Blob) {
+	var e store.Encoder
+	e.Ints(count)
+	for i := range count {
+		if encode(i, &e); len(e.Bytes) >= store.BlockSize/2 || i == count-1 {
+			table, e.Bytes = appendBytes(w, table, e.Bytes), e.Bytes[:0]
+		}
+	}
+	return table
+}
+
+func appendBytes(w *store.Writer, blob store.Blob, data []byte) store.Blob {
 	for block := range slices.Chunk(data, store.BlockSize) {
 		blob, _ = w.Append(blob, block, 0) // Flush reports it
 	}

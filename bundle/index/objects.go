@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/inquest/inquest/bundle/kinds"
 	"github.com/inquest/inquest/bundle/layout"
 	"github.com/inquest/inquest/bundle/manifest"
+	"github.com/inquest/inquest/bundle/store"
 	"github.com/inquest/inquest/internal/text"
 )
 
@@ -24,7 +26,7 @@ type inventory struct {
 }
 
 type kindInventory struct {
-	objects []Object
+	objects []*Object
 	lists   []List
 }
 
@@ -42,7 +44,7 @@ func (r *resolver) listObjects() *inventory {
 	flawed := map[List][]kinds.Kind{}
 	for i, f := range r.files {
 		m := r.of[i]
-		if len(m.objects.Items)+len(m.objects.Lists)+len(m.objects.Problems) == 0 && m.err == nil {
+		if len(m.objects)+len(m.lists)+len(m.problems) == 0 && m.err == nil {
 			continue
 		}
 		holding := r.roots[f.Bundle].Collector.Holds(layout.Split(f.Path))
@@ -55,41 +57,58 @@ func (r *resolver) listObjects() *inventory {
 		} else if holding.OneOfAll {
 			flawed[List{Bundle: f.Bundle}] = append(flawed[List{Bundle: f.Bundle}], holding.Kind)
 		}
-		m.objects = manifest.File{}
 	}
 	r.header.Configs = save(r.out, v.configs)
-	namespaces := map[string]bool{}
-	for _, kind := range slices.SortedFunc(maps.Keys(v.byKind), func(a, b kinds.Kind) int { return a.Ref("", "").Compare(b.Ref("", "")) }) {
-		k := v.byKind[kind]
-		r.noteIdentity(kind, k.objects)
-		k.lists = slices.DeleteFunc(slices.Compact(k.lists), func(l List) bool { return slices.Contains(flawed[l], kind) })
-		objects := r.bestCopies(k.objects)
-		for _, o := range objects {
-			if namespaces[o.Namespace] = true; kind == kinds.Namespace {
-				namespaces[o.Name] = true
+	r.header.Namespaces = v.namespaces()
+	r.saveKinds(v, flawed)
+	return v
+}
+
+func (v *inventory) namespaces() []string {
+	seen := map[string]bool{}
+	for kind, k := range v.byKind {
+		for i, o := range k.objects {
+			if kind == kinds.Namespace {
+				seen[o.Name] = true
+			} else if i == 0 || o.Namespace != k.objects[i-1].Namespace {
+				seen[o.Namespace] = true
 			}
 		}
 		for _, list := range k.lists {
-			namespaces[list.Namespace] = true
+			seen[list.Namespace] = true
 		}
-		r.header.Kinds = append(r.header.Kinds, KindTable{kind, len(objects), save(r.out, objects), save(r.out, k.lists)})
-		delete(v.byKind, kind)
 	}
-	delete(namespaces, "")
-	r.header.Namespaces = slices.Sorted(maps.Keys(namespaces))
-	return v
+	delete(seen, "")
+	return slices.Sorted(maps.Keys(seen))
+}
+
+func (r *resolver) saveKinds(v *inventory, flawed map[List][]kinds.Kind) {
+	all := slices.SortedFunc(maps.Keys(v.byKind), func(a, b kinds.Kind) int { return a.Ref("", "").Compare(b.Ref("", "")) })
+	r.header.Kinds = make([]KindTable, len(all))
+	var saving sync.WaitGroup
+	for i, kind := range all {
+		k := v.byKind[kind]
+		r.noteIdentity(kind, k.objects)
+		saving.Go(func() {
+			lists := slices.DeleteFunc(slices.Compact(k.lists), func(l List) bool { return slices.Contains(flawed[l], kind) })
+			objects := r.bestCopies(k.objects)
+			table := saveEach(r.out, len(objects), func(i int, e *store.Encoder) { objects[i].encode(e) })
+			r.header.Kinds[i] = KindTable{kind, len(objects), table, save(r.out, lists)}
+		})
+	}
+	saving.Wait()
 }
 
 // takeItems reports whether every item of the file could be used.
 func (r *resolver) takeItems(v *inventory, file int, holding layout.Holding) bool {
-	found, taken, nameless := r.of[file].objects, 0, 0
-	for i := range found.Items {
-		item := &found.Items[i]
-		o := newObject(item, file, holding)
+	found, taken, nameless := r.of[file], 0, 0
+	for i := range found.objects {
+		o := &found.objects[i]
+		o.place(file, holding)
 		switch {
 		case slices.Contains(configKinds, o.Kind) && r.roots[r.files[file].Bundle].Collector == layout.Loose:
-			v.configs = append(v.configs, o)
-		case holding.Trust == layout.Served && item.UID == "" && item.ResourceVersion == "":
+			v.configs = append(v.configs, *o)
+		case holding.Trust == layout.Served && o.UID == "" && o.Version == 0:
 			continue
 		case o.Kind.Name == "" || o.Name == "":
 			if o.Name != "" || holding.Whole {
@@ -102,10 +121,10 @@ func (r *resolver) takeItems(v *inventory, file int, holding layout.Holding) boo
 		}
 		taken++
 	}
-	if taken > 0 || len(found.Lists) > 0 && len(found.Items) == 0 {
+	if taken > 0 || len(found.lists) > 0 && len(found.objects) == 0 {
 		v.files = append(v.files, file)
 	}
-	if problems := found.Problems; len(problems) > 0 && (holding.Expected || taken > 0) {
+	if problems := found.problems; len(problems) > 0 && (holding.Expected || taken > 0) {
 		reason := fmt.Sprintf("line %d: %s", problems[0].Line, problems[0].Reason)
 		if len(problems) > 1 {
 			reason += ", and " + text.Count(len(problems)-1, "more problem")
@@ -114,47 +133,52 @@ func (r *resolver) takeItems(v *inventory, file int, holding layout.Holding) boo
 	} else if nameless > 0 && holding.Expected && (holding.Kind.Name != "" || !holding.Whole) {
 		r.unread(file, text.Count(nameless, "item")+" without a kind or a name")
 	}
-	return len(found.Problems)+nameless == 0
+	return len(found.problems)+nameless == 0
 }
 
-func newObject(item *manifest.Item, file int, holding layout.Holding) Object {
-	o := Object{
-		Ref:        kinds.Ref{Kind: holding.Kind, Namespace: item.Namespace, Name: item.Name},
-		Span:       Span{file, item.Offset, item.Size, item.Line, item.Format},
-		APIVersion: item.APIVersion,
-		UID:        item.UID,
+func newObjects(items []manifest.Item) []Object {
+	objects := make([]Object, len(items))
+	for i := range items {
+		item, o := &items[i], &objects[i]
+		o.Ref = kinds.Ref{Kind: kinds.Of(item.APIVersion, item.Kind), Namespace: item.Namespace, Name: item.Name}
+		o.Span = Span{Offset: item.Offset, Size: item.Size, Line: item.Line, Format: item.Format}
+		o.APIVersion, o.UID = item.APIVersion, item.UID
+		if item.ResourceVersion != "" {
+			o.Version, _ = strconv.ParseUint(item.ResourceVersion, 10, 64) // a malformed one ranks last
+		}
+		for _, owner := range item.Owners {
+			o.Owners = append(o.Owners, Owner{kinds.Of(owner.APIVersion, owner.Kind).Ref(o.Namespace, owner.Name), owner.UID})
+		}
+		if about := item.Regarding; o.Kind == kinds.Event || item.Kind == "" {
+			regarding := kinds.Of(about.APIVersion, about.Kind).Ref(cmp.Or(about.Namespace, o.Namespace), about.Name)
+			o.Event = &Event{Owner{regarding, about.UID}, item.Type == "Warning", item.Reason}
+		}
 	}
-	if item.Kind != "" {
-		o.Kind = kinds.Of(item.APIVersion, item.Kind)
+	return objects
+}
+
+// place supplies what the file's place in its bundle tells.
+func (o *Object) place(file int, holding layout.Holding) {
+	if o.File = file; o.Kind.Name == "" {
+		o.Kind = holding.Kind
 	}
-	o.Version, _ = strconv.ParseUint(item.ResourceVersion, 10, 64) // none ranks last
-	for _, owner := range item.Owners {
-		o.Owners = append(o.Owners, Owner{kinds.Of(owner.APIVersion, owner.Kind).Ref(o.Namespace, owner.Name), owner.UID})
-	}
-	if o.Kind != kinds.Event {
-		return o
-	}
-	about := item.Regarding
-	o.Regarding = Owner{kinds.Of(about.APIVersion, about.Kind).Ref(cmp.Or(about.Namespace, o.Namespace), about.Name), about.UID}
-	o.Warning, o.Reason = item.Type == "Warning", item.Reason
 	if o.Name == "" && holding.Kind == kinds.Event && !holding.Whole {
-		o.Namespace, o.Name = holding.Namespace, fmt.Sprint("event-", item.Offset) // Insights keeps no names
+		o.Namespace, o.Name = holding.Namespace, fmt.Sprint("event-", o.Offset) // Insights keeps no names
 	}
-	return o
 }
 
 // noteList records that a file shows every object of its kind, even if that is none.
 func (r *resolver) noteList(v *inventory, file int, holding layout.Holding) {
-	found, bundle := r.of[file].objects, r.files[file].Bundle
+	found, bundle := r.of[file], r.files[file].Bundle
 	kind := holding.Kind
 	switch {
 	case holding.OneOfAll && r.header.Bundles[bundle].Complete:
-	case !holding.Whole || len(found.Lists) == 0:
+	case !holding.Whole || len(found.lists) == 0:
 		return
-	case found.Lists[0].Kind != "":
-		kind = kinds.Of(found.Lists[0].APIVersion, found.Lists[0].Kind)
-	case kind.Name == "" && len(found.Items) > 0:
-		kind = kinds.Of(found.Items[0].APIVersion, found.Items[0].Kind)
+	case found.lists[0].Kind != "":
+		kind = kinds.Of(found.lists[0].APIVersion, found.lists[0].Kind)
+	case kind.Name == "" && len(found.objects) > 0:
+		kind = found.objects[0].Kind
 	}
 	if kind.Name != "" {
 		k := v.of(kind)
@@ -163,28 +187,19 @@ func (r *resolver) noteList(v *inventory, file int, holding layout.Holding) {
 }
 
 // bestCopies keeps one copy of each object for each bundle. The case chooses among bundles.
-func (r *resolver) bestCopies(objects []Object) []Object {
-	order := make([]*Object, len(objects))
-	for i := range objects {
-		order[i] = &objects[i]
-	}
+func (r *resolver) bestCopies(objects []*Object) []*Object {
 	bundleOf := func(o *Object) int { return r.files[o.File].Bundle }
 	copyOf := func(o *Object) Copy {
 		f := &r.files[o.File]
 		return Copy{o.Version, r.header.Bundles[f.Bundle].Kind, f.Path}
 	}
-	slices.SortFunc(order, func(a, b *Object) int {
+	slices.SortFunc(objects, func(a, b *Object) int {
 		if c := a.Compare(b.Ref); c != 0 {
 			return c
 		}
 		return cmp.Or(bundleOf(a)-bundleOf(b), copyOf(a).Compare(copyOf(b)), cmp.Compare(a.Offset, b.Offset))
 	})
-	order = slices.CompactFunc(order, func(a, b *Object) bool { return a.Ref == b.Ref && bundleOf(a) == bundleOf(b) })
-	best := make([]Object, len(order))
-	for i, o := range order {
-		best[i] = *o
-	}
-	return best
+	return slices.CompactFunc(objects, func(a, b *Object) bool { return a.Ref == b.Ref && bundleOf(a) == bundleOf(b) })
 }
 
 // Copy is what decides between copies of one object.
@@ -206,7 +221,7 @@ func (c Copy) Compare(other Copy) int {
 }
 
 // noteIdentity reads which cluster each bundle is from, before copies are merged.
-func (r *resolver) noteIdentity(kind kinds.Kind, objects []Object) {
+func (r *resolver) noteIdentity(kind kinds.Kind, objects []*Object) {
 	if kind != kinds.Namespace && kind != kinds.ClusterVersion {
 		return
 	}

@@ -20,17 +20,19 @@ import (
 
 // member is what the pass learns about one file, before any root is known.
 type member struct {
-	path    string
-	order   int // of arrival; the last of a repeated name wins, as in tar
-	link    string
-	hard    bool
-	blob    store.Blob
-	lines   int
-	binary  bool
-	err     error
-	objects manifest.File
-	scanner *logscan.Scanner
-	hits    []signatureHits
+	path     string
+	order    int // of arrival; the last of a repeated name wins, as in tar
+	link     string
+	hard     bool
+	blob     store.Blob
+	lines    int
+	binary   bool
+	err      error
+	objects  []Object
+	lists    []manifest.Ref
+	problems []manifest.Problem
+	scanner  *logscan.Scanner
+	hits     []signatureHits
 }
 
 // failure is a container that could not be read to its end.
@@ -58,6 +60,8 @@ type pass struct {
 
 // worker holds the buffers for reading one member.
 type worker struct {
+	tasks   chan func()
+	pipe    *archive.Pipe
 	head    *bufio.Reader
 	block   []byte
 	matches []logscan.Match
@@ -69,7 +73,16 @@ func (p *pass) run(in *archive.Input) {
 	// More workers than cores lets the decompressor run ahead of a slow member.
 	p.idle = make(chan *worker, min(4*runtime.GOMAXPROCS(0), 32))
 	for range cap(p.idle) {
-		p.idle <- newWorker()
+		w := newWorker()
+		w.tasks, w.pipe = make(chan func(), 1), archive.NewPipe()
+		defer close(w.tasks)
+		go func() {
+			for task := range w.tasks {
+				task()
+				p.idle <- w
+			}
+		}()
+		p.idle <- w
 	}
 	in.Walk(p.budget, &visitor{pass: p, mayWait: true})
 }
@@ -104,20 +117,17 @@ func (v *visitor) Visit(m archive.Member) {
 		return
 	}
 	source := m.Stream
-	var ahead *pipe
-	if source != nil {
-		ahead = newPipe()
-		m.Stream = ahead
-	}
-	v.running.Go(func() {
-		p.read(w, m, read)
-		if ahead != nil {
-			ahead.abandon()
+	v.running.Add(1)
+	w.tasks <- func() {
+		defer v.running.Done()
+		if source != nil {
+			m.Stream = w.pipe
+			defer w.pipe.Abandon()
 		}
-		p.idle <- w
-	})
-	if ahead != nil {
-		ahead.fill(source)
+		p.read(w, m, read)
+	}
+	if source != nil {
+		w.pipe.Send(source)
 	}
 }
 
@@ -207,7 +217,9 @@ func (p *pass) readContent(w *worker, text io.Reader, read *member) error {
 	blocks := newBlocks(p, w, text, read)
 	var err error
 	if head := blocks.peek(); !isLog && !read.binary && len(head) > 0 && (layout.NamedAsManifest(path) || manifest.LooksLikeManifest(head)) {
-		read.objects, err = manifest.Split(blocks, p.limits)
+		var found manifest.File
+		found, err = manifest.Split(blocks, p.limits)
+		read.objects, read.lists, read.problems = newObjects(found.Items), found.Lists, found.Problems
 	}
 	return cmp.Or(blocks.finish(), err)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -75,7 +76,7 @@ func (r *resolver) findBundles() {
 
 // bundleOf gives the innermost root above a path.
 func (r *resolver) bundleOf(name string) int {
-	i, _ := slices.BinarySearchFunc(r.roots, name+"\x00", func(root layout.Root, name string) int { return strings.Compare(root.Prefix, name) })
+	i := sort.Search(len(r.roots), func(i int) bool { return r.roots[i].Prefix > name })
 	for i--; !strings.HasPrefix(name, r.roots[i].Prefix); {
 		i--
 	}
@@ -101,7 +102,7 @@ func (r *resolver) listFiles() {
 		if twin, ok := r.byPath[m.link]; ok && m.hard {
 			own := m.path
 			*m = *r.of[twin]
-			m.path = own
+			m.path, m.objects = own, slices.Clone(m.objects)
 		}
 	}
 	for i, m := range r.of {

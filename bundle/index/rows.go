@@ -81,9 +81,14 @@ type Object struct {
 	UID        string
 	Version    uint64
 	Owners     []Owner
-	Regarding  Owner // what an Event is about
-	Warning    bool  // an Event's type
-	Reason     string
+	*Event     // set for that kind
+}
+
+// Event is what the index knows of an event without decoding it.
+type Event struct {
+	Regarding Owner
+	Warning   bool
+	Reason    string
 }
 
 func (o *Object) encode(e *store.Encoder) {
@@ -114,7 +119,7 @@ func (o *Object) decode(d *store.Decoder) {
 		o.Owners = append(o.Owners, decodeOwner(d))
 	}
 	if o.Kind == kinds.Event {
-		o.Regarding, o.Warning = decodeOwner(d), d.Bool()
+		o.Event = &Event{Regarding: decodeOwner(d), Warning: d.Bool()}
 		d.Strings(&o.Reason)
 	}
 }

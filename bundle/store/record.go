@@ -1,6 +1,9 @@
 package store
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // Encoder writes a table of the index as varints and strings. Tables are flat
 // so that one of 100,000 rows loads in milliseconds, with its strings shared.
@@ -51,8 +54,10 @@ type Decoder struct {
 	blocks []Block
 }
 
-// NewDecoder reads data from its start.
-func NewDecoder(data []byte) *Decoder { return &Decoder{bytes: data, text: string(data)} }
+// NewDecoder reads data from its start. The strings that it gives share data, which must not change.
+func NewDecoder(data []byte) *Decoder {
+	return &Decoder{bytes: data, text: unsafe.String(unsafe.SliceData(data), len(data))}
+}
 
 // More reports whether anything is left.
 func (d *Decoder) More() bool { return d.at < len(d.bytes) }
