@@ -71,6 +71,10 @@ func newRoot() *cobra.Command {
 		newAnalyze(),
 		newWhy(),
 
+		newGet(),
+		newDescribe(),
+		newEvents(),
+		newAPIResources(),
 		newLogs(),
 		newGrep(),
 		newLs(),
@@ -83,5 +87,6 @@ func newRoot() *cobra.Command {
 
 		newVersion(),
 	)
+	addCompletions(root)
 	return root
 }

@@ -95,3 +95,15 @@ func Seen(e *bundle.Event) string {
 	}
 	return fmt.Sprintf("%s (x%d over %s)", resources.Since(e.Object, e.Last), e.Count, resources.Since(e.Object, e.First))
 }
+
+// LikelyNamespace is where to look when the user names no namespace: for the
+// events about an object, its namespace if just one fits, and otherwise all.
+func LikelyNamespace(c *bundle.Case, about bundle.Ref) string {
+	if about.Name == "" {
+		return resources.DefaultNamespace(c)
+	}
+	if o, err := resources.Find(c, about.Kind, "", about.Name); err == nil {
+		return o.Namespace
+	}
+	return ""
+}

@@ -27,11 +27,9 @@ type PrintOptions struct {
 	NoHeaders     bool
 }
 
-// Printer writes objects in a format other than oc's own table.
+// Printer writes objects in a format other than oc's own table. Only a template passes on control characters.
 type Printer struct {
 	Print func(io.Writer, []*bundle.Object, PrintOptions) error
-	// Verbatim says that values come out as they are, control characters too.
-	Verbatim bool
 }
 
 // ParseFormat reads the value of -o. It gives nil for "" and "wide", which are a Table's to write.
@@ -93,7 +91,7 @@ func printNames(w io.Writer, objects []*bundle.Object, _ PrintOptions) error {
 }
 
 func templatePrinter(t interface{ Execute(io.Writer, any) error }) *Printer {
-	return &Printer{Verbatim: true, Print: func(w io.Writer, objects []*bundle.Object, options PrintOptions) error {
+	return &Printer{Print: func(w io.Writer, objects []*bundle.Object, options PrintOptions) error {
 		var problems []error
 		items := []any{}
 		for _, item := range bundle.Map(objects, func(o *bundle.Object) (any, bool) {

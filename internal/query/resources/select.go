@@ -243,3 +243,11 @@ func NothingFound(c *bundle.Case, scope bundle.Ref, hint bool) string {
 	}
 	return message
 }
+
+// Table gives the group's table.
+func (g Group) Table(c *bundle.Case) *Table {
+	if g.Kind == kinds.Host {
+		return HostTable(g.Hosts)
+	}
+	return NewTable(c, g.Kind, g.Objects)
+}

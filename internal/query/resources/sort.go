@@ -18,8 +18,11 @@ type Order struct {
 	path  *fieldPath
 }
 
-// ParseOrder reads a JSONPath such as ".status.startTime".
+// ParseOrder reads a JSONPath such as ".status.startTime". For "" it gives nil, which keeps any order.
 func ParseOrder(typed string) (*Order, error) {
+	if typed == "" {
+		return nil, nil
+	}
 	path, err := parsePath(typed)
 	return &Order{typed, path}, err
 }
@@ -32,6 +35,9 @@ type sortKey struct {
 
 // Sort gives the objects in order, those without the field first. It is an error if none has it.
 func (order *Order) Sort(objects []*bundle.Object) ([]*bundle.Object, error) {
+	if order == nil {
+		return objects, nil
+	}
 	found := false
 	keys := bundle.Map(objects, func(o *bundle.Object) (sortKey, bool) { return order.key(o), true })
 	slices.SortStableFunc(keys, sortKey.compare)

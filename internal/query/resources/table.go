@@ -60,8 +60,11 @@ type TableOptions struct {
 	LabelColumns    []string
 }
 
-// Write prints the table.
+// Write prints the table, or nothing if it has no rows.
 func (t *Table) Write(w io.Writer, options TableOptions) error {
+	if len(t.Rows) == 0 {
+		return nil
+	}
 	options.WithNamespace = options.WithNamespace && slices.ContainsFunc(t.Rows, func(r Row) bool { return r.Object != nil && r.Object.Namespace != "" })
 	lines := bundle.Map(t.Rows, func(row Row) ([]string, bool) { return t.line(row, options), true })
 	if !options.NoHeaders {
