@@ -80,6 +80,7 @@ func newRoot() *cobra.Command {
 		newLs(),
 		newCat(),
 		newTimeline(),
+		newDiff(),
 
 		newAnalyzers(),
 

@@ -30,7 +30,6 @@ func findMachine(c *bundle.Case, name string) machine {
 func (m machine) journals() (own, shared []*bundle.Log) {
 	for _, log := range m.c.Logs(bundle.Scope{Kind: bundle.Journals}) {
 		switch {
-		case !hasEntries(log):
 		case log.Node == "" && log.File.Bundle.Host() == nil:
 			shared = append(shared, log)
 		case (bundle.Line{File: log.File, Log: log}).Machine() == m.ref:
@@ -55,7 +54,7 @@ func Units(c *bundle.Case, name string) (units []string) {
 	m := findMachine(c, name)
 	own, shared := m.journals()
 	for _, log := range slices.Concat(own, slices.DeleteFunc(shared, func(l *bundle.Log) bool { return m.linesIn(l).Empty() })) {
-		if log.Unit != "" {
+		if log.Unit != "" && hasEntries(log) {
 			units = append(units, log.Unit)
 		}
 	}
@@ -71,7 +70,7 @@ func ofMachine(c *bundle.Case, name, unit string) (Choice, error) {
 		if slices.Contains(own, log) {
 			stream = m.withRotated(log, own)
 		}
-		if !stream.Empty() {
+		if hasEntries(log) && !stream.Empty() {
 			return Choice{Streams: []Stream{stream}}, nil
 		}
 	}
@@ -82,6 +81,9 @@ func ofMachine(c *bundle.Case, name, unit string) (Choice, error) {
 			note := fmt.Sprintf("the journal of unit %s was not collected; these are the lines of program %s in %s", unit, unit, log.File.Path)
 			return Choice{[]Stream{stream}, []string{note}}, nil
 		}
+	}
+	if collected := newestFirst(own, unit); len(collected) > 0 {
+		return Choice{Notes: []string{collected[0].File.Path + " has no entries"}}, nil
 	}
 	return Choice{}, m.miss(name, unit, len(own) > 0)
 }

@@ -1,0 +1,191 @@
+package diff
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/internal/redact"
+)
+
+// leaf is one value of an object. A list of plain values is one leaf, with a line for each.
+type leaf struct {
+	name     string   // as it is shown, with list items by their names
+	path     []string // as masking needs it
+	variable string   // the name that stands beside a "value"
+	value    string
+}
+
+// states are the parts of a status that say what runs. The rest of a status is noise.
+var states = map[kinds.Kind][]string{
+	kinds.Node:                  {"nodeInfo", "capacity", "allocatable", "conditions"},
+	kinds.ClusterOperator:       {"versions", "conditions"},
+	kinds.ClusterVersion:        {"desired.version", "conditions"},
+	kinds.MachineConfigPool:     {"configuration.name", "machineCount", "conditions"},
+	kinds.Machine:               {"phase"},
+	kinds.ClusterServiceVersion: {"phase"},
+	kinds.Subscription:          {"installedCSV"},
+}
+
+// noisyAnnotations are parts of the keys that controllers rewrite as they run, or that repeat the object.
+var noisyAnnotations = []string{
+	"/leader", "heartbeat", "renew", "last-applied", "lastapplied", "last-change-trigger-time", "last-update", "lastupdate",
+	"lastsync", "resourceversion", "resource-version", "/revision", "spec-hash", "alpha.kubernetes.io/conditions", "alpha.kubernetes.io/current-metrics",
+}
+
+func isNoisyAnnotation(key string) bool {
+	key = strings.ToLower(key)
+	return slices.ContainsFunc(noisyAnnotations, func(part string) bool { return strings.Contains(key, part) })
+}
+
+type flattener struct{ leaves []leaf }
+
+func flatten(o *bundle.Object) []leaf {
+	var f flattener
+	for key, value := range gjson.Parse(o.JSON()).ForEach {
+		var parts []string
+		switch key.Str {
+		case "apiVersion", "kind":
+		case "metadata":
+			parts = []string{"labels", "annotations", "deletionTimestamp"}
+		case "status":
+			parts = states[o.Kind]
+		default:
+			f.walk(leaf{}.child(key.Str), value)
+		}
+		for _, part := range parts {
+			at := leaf{name: key.Str + "." + part, path: strings.Split(key.Str+"."+part, ".")}
+			if part != "conditions" {
+				f.walk(at, value.Get(part))
+				continue
+			}
+			for _, c := range o.Conditions() {
+				f.leaves = append(f.leaves, leaf{name: at.name + "[" + c.Type + "]", value: c.Status})
+			}
+		}
+	}
+	return f.leaves
+}
+
+func (l leaf) child(key string) leaf {
+	name := strings.TrimPrefix(l.name+"."+key, ".")
+	if strings.ContainsAny(key, ". ") {
+		name = l.name + "[" + key + "]"
+	}
+	return leaf{name: name, path: append(slices.Clip(l.path), key)}
+}
+
+func (f *flattener) walk(at leaf, value gjson.Result) {
+	switch {
+	case value.Type == gjson.Null:
+	case value.IsObject():
+		before := len(f.leaves)
+		for key, field := range value.ForEach {
+			child := at.child(key.Str)
+			if key.Str == "value" {
+				child.variable = value.Get("name").Str
+			}
+			if at.path[len(at.path)-1] != "annotations" || !isNoisyAnnotation(key.Str) {
+				f.walk(child, field)
+			}
+		}
+		// An empty object can be a setting, as emptyDir is.
+		if len(f.leaves) == before && at.path[0] != "metadata" && len(at.path) > 1 && at.path[len(at.path)-1] != "annotations" {
+			at.value = "{}"
+			f.leaves = append(f.leaves, at)
+		}
+	case value.IsArray():
+		f.walkList(at, value.Array())
+	default:
+		if at.value = value.String(); at.value == "" {
+			at.value = `""`
+		}
+		f.leaves = append(f.leaves, at)
+	}
+}
+
+func (f *flattener) walkList(at leaf, items []gjson.Result) {
+	if len(items) > 0 && !slices.ContainsFunc(items, func(item gjson.Result) bool { return item.Type == gjson.JSON }) {
+		var lines strings.Builder
+		for _, item := range items {
+			lines.WriteString(listMark + item.String() + "\n")
+		}
+		at.value = lines.String()
+		f.leaves = append(f.leaves, at)
+		return
+	}
+	for i, label := range labelsOf(items) {
+		item, first := leaf{name: at.name + "[" + label + "]", path: append(slices.Clip(at.path), strconv.Itoa(i))}, len(f.leaves)
+		f.walk(item, items[i])
+		// The label already shows the item's name, unless that is all there is to it.
+		if own := f.leaves[first:]; len(own) > 1 {
+			own = slices.DeleteFunc(own, func(l leaf) bool { return l.value == label && l.name == item.name+".name" })
+			f.leaves = f.leaves[:first+len(own)]
+		}
+	}
+}
+
+// listMark makes a list read as YAML, in which masking knows a flag from its value.
+const listMark = "- "
+
+// labelsOf names a list's items by a field that tells them apart, so that an insertion moves nothing.
+func labelsOf(items []gjson.Result) (labels []string) {
+	for _, key := range []string{"name", "path", "key", "type"} {
+		seen := map[string]bool{"": true}
+		for _, item := range items {
+			if label := item.Get(key).Str; !seen[label] {
+				labels, seen[label] = append(labels, label), true
+			}
+		}
+		if len(labels) == len(items) {
+			return labels
+		}
+		labels = nil
+	}
+	for i := range items {
+		labels = append(labels, strconv.Itoa(i))
+	}
+	return labels
+}
+
+func (l leaf) masked(kind string) string {
+	if l.value == "" {
+		return ""
+	}
+	// A data URL is a whole file of a node, which may be its pull secret or a key.
+	if strings.HasPrefix(l.value, "data:") && !strings.Contains(l.value, "\n") {
+		return redact.Mask
+	}
+	if l.variable != "" {
+		l.value = redact.Env(l.variable, l.value)
+	}
+	return redact.Value(kind, l.path, l.value)
+}
+
+func compareLeaves(kind string, before, after []leaf) (fields []Field) {
+	pairs := map[string][2]leaf{}
+	for side, leaves := range [][]leaf{before, after} {
+		for _, l := range leaves {
+			pair := pairs[l.name]
+			pair[side] = l
+			pairs[l.name] = pair
+		}
+	}
+	for name, pair := range pairs {
+		old, current := pair[0], pair[1]
+		if old.value != current.value && !isPlaceholder(old.value) && !isPlaceholder(current.value) {
+			fields = append(fields, differences(name, old.masked(kind), current.masked(kind))...)
+		}
+	}
+	slices.SortStableFunc(fields, func(a, b Field) int { return strings.Compare(a.Path, b.Path) })
+	return fields
+}
+
+// isPlaceholder reports whether a cleaner wrote a whole value, which then shows no change.
+func isPlaceholder(value string) bool {
+	return value != "" && !strings.Contains(value, "\n") && bundle.IsPlaceholder(value)
+}

@@ -1,0 +1,149 @@
+package diff
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/text"
+)
+
+// counterpart finds the same machine in another case, or gives nil.
+func counterpart(host *bundle.Host, in *bundle.Case) *bundle.Host {
+	if host.Node != nil && in.HostOf(host.Node.Name) != nil {
+		return in.HostOf(host.Node.Name)
+	}
+	namesakes := slices.DeleteFunc(slices.Clone(in.Hosts()), func(h *bundle.Host) bool { return h.HostName != host.HostName })
+	// Where several hosts bear one name, or none, only the machine ID tells them apart.
+	if len(namesakes) > 1 || host.Name != host.HostName {
+		id := firstLine(host.File("/etc/machine-id"))
+		namesakes = slices.DeleteFunc(namesakes, func(h *bundle.Host) bool { return id == "" || firstLine(h.File("/etc/machine-id")) != id })
+	}
+	if len(namesakes) != 1 {
+		return nil
+	}
+	return namesakes[0]
+}
+
+func firstLine(f *bundle.File) string {
+	if f != nil {
+		for line := range f.Lines() {
+			return line.Text
+		}
+	}
+	return ""
+}
+
+func (r *Report) compareHosts(before, after *bundle.Case) {
+	for _, host := range before.Hosts() {
+		if counterpart(host, after) == nil {
+			r.NotCompared = append(r.NotCompared, "host "+clean(host.Name)+", of which only OLD has a sosreport")
+		}
+	}
+	for _, host := range after.Hosts() {
+		if earlier := counterpart(host, before); earlier != nil {
+			r.changed(Hosts, kinds.Host.Ref("", host.Name), slices.Concat(systemFields(earlier, host), r.fileFields(earlier, host)))
+		} else {
+			r.NotCompared = append(r.NotCompared, "host "+clean(host.Name)+", of which only NEW has a sosreport")
+		}
+	}
+}
+
+func systemFields(before, after *bundle.Host) []Field {
+	fields := slices.Concat(
+		ifBothKnown("operating system", before.OS(), after.OS()),
+		ifBothKnown("kernel", kernelOf(before), kernelOf(after)),
+		ifBothKnown("packages", packagesOf(before), packagesOf(after)),
+	)
+	// A boot time is worked out from the clock, which drifts.
+	if !before.BootedAt.IsZero() && !after.BootedAt.IsZero() && after.BootedAt.Sub(before.BootedAt).Abs() > 5*time.Minute {
+		fields = append(fields, Field{"booted", text.Time(before.BootedAt), text.Time(after.BootedAt)})
+	}
+	return fields
+}
+
+func kernelOf(h *bundle.Host) string {
+	if words := strings.Fields(firstLine(h.Output("uname -a"))); len(words) > 2 {
+		return words[2]
+	}
+	return ""
+}
+
+// packagesOf gives a line for each package: its name, a space, and its version.
+func packagesOf(h *bundle.Host) string {
+	f := cmp.Or(h.Output("sh -c rpm*-qa*", "rpm*-qa*", "dpkg -l"), h.File("installed-rpms"), h.File("installed-debs"))
+	if f == nil {
+		return ""
+	}
+	var packages []string
+	for line := range f.Lines() {
+		words := strings.Fields(line.Text)
+		if len(words) > 2 && words[0] == "ii" {
+			packages = append(packages, words[1]+" "+words[2]+"\n")
+		} else if len(words) > 0 && strings.Count(words[0], "-") >= 2 && words[0][0] != '+' {
+			version := strings.LastIndexByte(words[0][:strings.LastIndexByte(words[0], '-')], '-')
+			packages = append(packages, words[0][:version]+" "+words[0][version+1:]+"\n")
+		}
+	}
+	slices.Sort(packages)
+	return strings.Join(packages, "")
+}
+
+// configFiles lists the paths, on the host, of the configuration that was collected.
+func configFiles(h *bundle.Host) []string {
+	names := []string{"/proc/cmdline", "/var/lib/kubelet/config.yaml"}
+	for _, f := range h.Bundle.Case.Files() {
+		if f.Bundle == h.Bundle && strings.HasPrefix(f.Path, "etc/") && f.Path != "etc/mtab" && f.Path != "etc/adjtime" {
+			names = append(names, "/"+f.Path)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return h.File(name) == nil || h.File(name).Binary })
+}
+
+// fileFields compares the files that both have. sos picks its files, so one that is missing may well exist.
+func (r *Report) fileFields(before, after *bundle.Host) (fields []Field) {
+	names := slices.Concat(configFiles(before), configFiles(after))
+	slices.Sort(names)
+	var oneSided []string
+	for _, name := range slices.Compact(names) {
+		old, current := before.File(name), after.File(name)
+		if old == nil || current == nil {
+			oneSided = append(oneSided, name)
+		} else if old.Text() != current.Text() {
+			fields = append(fields, differences(name, maskedFile(name, old), maskedFile(name, current))...)
+		}
+	}
+	if len(oneSided) > 0 {
+		r.NotCompared = append(r.NotCompared, clean("files of host "+after.Name+" that only one side has: "+text.List(oneSided, 8)))
+	}
+	return fields
+}
+
+// maskedFile masks a whole file whose name tells of a credential, as that may stand in it alone.
+func maskedFile(name string, f *bundle.File) string {
+	return redact.Value("", []string{path.Base(name)}, f.Text())
+}
+
+func (r *Report) compareLooseConfigs(before, after *bundle.Case) {
+	loose := func(c *bundle.Case, kind kinds.Kind) []bundle.Config {
+		return slices.DeleteFunc(slices.Clone(c.Configs(kind)), func(config bundle.Config) bool { return config.Host != nil })
+	}
+	for _, kind := range []kinds.Kind{kinds.MasterConfig, kinds.NodeConfig, kinds.KubeletConfiguration, kinds.OverrideConfig} {
+		old, current := loose(before, kind), loose(after, kind)
+		for _, config := range current {
+			at := slices.IndexFunc(old, func(o bundle.Config) bool {
+				return o.File.Path == config.File.Path || len(old) == 1 && len(current) == 1
+			})
+			if at >= 0 {
+				r.changed(Configuration, config.Where(), objectFields(old[at].Object, config.Object))
+			} else {
+				r.NotCompared = append(r.NotCompared, clean(config.File.Path+", which only NEW has"))
+			}
+		}
+	}
+}

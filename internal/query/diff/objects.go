@@ -1,0 +1,101 @@
+package diff
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/bundle/layout"
+	"github.com/inquest/inquest/internal/text"
+)
+
+var (
+	// records are the kinds that record activity, and configure nothing.
+	records = []string{
+		"Event", "Lease", "Endpoints", "EndpointSlice", "ControllerRevision", "CertificateSigningRequest", "APIRequestCount",
+		"PodNetworkConnectivityCheck", "VolumeAttachment", "Build", "InstallPlan", "PackageManifest", "PodMetrics", "NodeMetrics",
+		"OAuthAccessToken", "OAuthAuthorizeToken", "UserOAuthAccessToken", "ComponentStatus", "IPAddress", "CSIStorageCapacity",
+	}
+	// offspring are compared only where nothing owns them: otherwise their owner shows the change.
+	offspring = []kinds.Kind{kinds.Pod, kinds.ReplicaSet, kinds.ReplicationController, kinds.Job}
+)
+
+func sectionOf(kind kinds.Kind) Section {
+	switch kind {
+	case kinds.ClusterVersion:
+		return Versions
+	case kinds.Node, kinds.Machine, kinds.MachineConfigPool:
+		return Nodes
+	case kinds.ClusterOperator, kinds.ClusterServiceVersion, kinds.Subscription:
+		return Operators
+	}
+	return Configuration
+}
+
+func compared(c *bundle.Case) (objects []*bundle.Object) {
+	for _, kind := range c.Kinds() {
+		if slices.Contains(records, kind.Name) {
+			continue
+		}
+		for _, o := range c.Objects(kind) {
+			if len(o.Owners) == 0 || !slices.Contains(offspring, kind) {
+				objects = append(objects, o)
+			}
+		}
+	}
+	return objects
+}
+
+func (r *Report) compareObjects(before, after *bundle.Case) {
+	start := len(r.Changes)
+	r.oneSided(before, after, Removed, "OLD")
+	r.oneSided(after, before, Added, "NEW")
+	r.Changes = append(r.Changes, bundle.Map(compared(after), func(o *bundle.Object) (Change, bool) {
+		earlier := before.Object(o.Ref)
+		if earlier == nil {
+			return Change{}, false
+		}
+		fields := objectFields(earlier, o)
+		if len(fields) == 0 {
+			return Change{}, false
+		}
+		return Change{sectionOf(o.Kind), Changed, objectOf(o.Ref), fields}, true
+	})...)
+	slices.SortStableFunc(r.Changes[start:], func(a, b Change) int { return a.Object.Ref().Compare(b.Object.Ref()) })
+}
+
+// oneSided notes the objects that only own has: as a change where the other is known to lack them.
+func (r *Report) oneSided(own, other *bundle.Case, how How, side string) {
+	var uncollected []string
+	count := 0
+	for _, o := range compared(own) {
+		switch {
+		case other.Object(o.Ref) != nil:
+		case absent(other, o.Ref):
+			r.Changes = append(r.Changes, Change{Section: sectionOf(o.Kind), How: how, Object: objectOf(o.Ref)})
+		default:
+			count, uncollected = count+1, append(uncollected, o.Kind.Name)
+		}
+	}
+	if slices.Sort(uncollected); count > 0 {
+		r.NotCompared = append(r.NotCompared, clean(fmt.Sprintf("%s that only %s collected (%s)", text.Count(count, "object"), side, text.List(slices.Compact(uncollected), 8))))
+	}
+}
+
+func objectFields(before, after *bundle.Object) []Field {
+	if bytes.Equal(before.Raw(), after.Raw()) || before.JSON() == "" || after.JSON() == "" {
+		return nil
+	}
+	// Insights trims and rewrites what it collects, so against another collector only states can be compared.
+	trimmed := (before.File.Bundle.Kind == layout.Insights.Kind) != (after.File.Bundle.Kind == layout.Insights.Kind)
+	old, current := flatten(before), flatten(after)
+	if trimmed {
+		for _, leaves := range []*[]leaf{&old, &current} {
+			*leaves = slices.DeleteFunc(*leaves, func(l leaf) bool { return !strings.HasPrefix(l.name, "status.") })
+		}
+	}
+	return compareLeaves(after.Kind.Name, old, current)
+}
