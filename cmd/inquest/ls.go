@@ -3,7 +3,7 @@ package main
 import (
 	"bufio"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -70,12 +70,12 @@ func (o *opening) eachNamed(cmd *cobra.Command, args []string, visit func(*bundl
 	return o.browse(cmd, func(c *bundle.Case) (verdict error) {
 		for i := 0; i < len(args); i++ {
 			name := args[i]
-			entry, err := files.Find(c, name)
 			// A citation, "bundle: path:line", arrives as two words unless it is quoted.
-			if err != nil && strings.HasSuffix(name, ":") && i+1 < len(args) {
+			if i+1 < len(args) && slices.ContainsFunc(c.Bundles, func(b *bundle.Bundle) bool { return name == b.Name+":" }) {
 				i++
-				entry, err = files.Find(c, name+args[i])
+				name += args[i]
 			}
+			entry, err := files.Find(c, name)
 			if err == nil {
 				err = visit(c, entry)
 			}

@@ -138,7 +138,7 @@ func ifBothKnown(name, before, after string) []Field {
 	if before == "" || after == "" || before == after {
 		return nil
 	}
-	return differences(name, redact.Text(before), redact.Text(after))
+	return differences(name, before, after, redact.Text)
 }
 
 func (r *Report) changed(section Section, ref bundle.Ref, fields []Field) {

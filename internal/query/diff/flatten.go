@@ -152,18 +152,19 @@ func labelsOf(items []gjson.Result) (labels []string) {
 	return labels
 }
 
-func (l leaf) masked(kind string) string {
-	if l.value == "" {
+// mask masks a value that stands in the leaf's place.
+func (l leaf) mask(kind, value string) string {
+	if value == "" {
 		return ""
 	}
 	// A data URL is a whole file of a node, which may be its pull secret or a key.
-	if strings.HasPrefix(l.value, "data:") && !strings.Contains(l.value, "\n") {
+	if strings.HasPrefix(value, "data:") && !strings.Contains(value, "\n") {
 		return redact.Mask
 	}
 	if l.variable != "" {
-		l.value = redact.Env(l.variable, l.value)
+		value = redact.Env(l.variable, value)
 	}
-	return redact.Value(kind, l.path, l.value)
+	return redact.Value(kind, l.path, value)
 }
 
 func compareLeaves(kind string, before, after []leaf) (fields []Field) {
@@ -178,7 +179,13 @@ func compareLeaves(kind string, before, after []leaf) (fields []Field) {
 	for name, pair := range pairs {
 		old, current := pair[0], pair[1]
 		if old.value != current.value && !isPlaceholder(old.value) && !isPlaceholder(current.value) {
-			fields = append(fields, differences(name, old.masked(kind), current.masked(kind))...)
+			mask := func(value string) string {
+				if value == old.value {
+					return old.mask(kind, value)
+				}
+				return current.mask(kind, value)
+			}
+			fields = append(fields, differences(name, old.value, current.value, mask)...)
 		}
 	}
 	slices.SortStableFunc(fields, func(a, b Field) int { return strings.Compare(a.Path, b.Path) })

@@ -115,18 +115,15 @@ func (r *Report) fileFields(before, after *bundle.Host) (fields []Field) {
 		if old == nil || current == nil {
 			oneSided = append(oneSided, name)
 		} else if old.Text() != current.Text() {
-			fields = append(fields, differences(name, maskedFile(name, old), maskedFile(name, current))...)
+			// A file's name may be all that tells of the credential in it.
+			mask := func(content string) string { return redact.Value("", []string{path.Base(name)}, content) }
+			fields = append(fields, differences(name, old.Text(), current.Text(), mask)...)
 		}
 	}
 	if len(oneSided) > 0 {
 		r.NotCompared = append(r.NotCompared, clean("files of host "+after.Name+" that only one side has: "+text.List(oneSided, 8)))
 	}
 	return fields
-}
-
-// maskedFile masks a whole file whose name tells of a credential, as that may stand in it alone.
-func maskedFile(name string, f *bundle.File) string {
-	return redact.Value("", []string{path.Base(name)}, f.Text())
 }
 
 func (r *Report) compareLooseConfigs(before, after *bundle.Case) {

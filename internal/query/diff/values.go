@@ -12,13 +12,20 @@ import (
 
 const longestValue = 160
 
-// differences shows how two values differ. They must be masked already, since it cuts them,
-// and so they are equal where only a credential changed.
-func differences(name, before, after string) (fields []Field) {
-	name = clean(name)
-	if before == after {
-		return []Field{{name, redact.Mask, redact.Mask}}
+// differences shows how two unequal values differ. It masks them before it cuts them,
+// and still says so where a credential changed.
+func differences(name, before, after string, mask func(string) string) (fields []Field) {
+	name, changedLines := clean(name), len(linesOnlyIn(after, before))
+	if before, after = mask(before), mask(after); before != after {
+		fields = visibleDifferences(name, before, after)
 	}
+	if before == after || len(linesOnlyIn(after, before)) < changedLines && strings.Contains(before, redact.Mask) {
+		fields = append(fields, Field{name, redact.Mask, redact.Mask})
+	}
+	return fields
+}
+
+func visibleDifferences(name, before, after string) (fields []Field) {
 	if !strings.Contains(before+after, "\n") {
 		return []Field{excerpt(name, before, after)}
 	}

@@ -114,7 +114,7 @@ func fold(sorted []Entry) (folded []Entry) {
 	}
 	latest := map[likeness]int{}
 	for _, e := range sorted {
-		key := likeness{e.Sort, e.Object, e.alike, e.Warning}
+		key := likeness{e.Sort, e.Object, e.alike, e.Warning && e.Sort != Reboot}
 		at, seen := latest[key]
 		if !seen || e.alike == "" || e.Time.Sub(folded[at].End) > burstGap {
 			latest[key], folded = len(folded), append(folded, e)
