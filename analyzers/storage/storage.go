@@ -1,7 +1,7 @@
-// Package storage holds the analyzers of that area.
+// Package storage explains claims that are not bound, the StorageClasses that they lack, and volumes that do not mount.
 package storage
 
 import "github.com/inquest/inquest/analyzers/check"
 
 // All lists the area's analyzers.
-var All = []*check.Analyzer{}
+var All = []*check.Analyzer{classMissing, severalDefaults, claimUnbound, mountFails}

@@ -104,6 +104,18 @@ func explainFailure(p *TroubledPod, f *check.Finding) {
 	}
 	f.Evidence = append(f.Evidence, p.At("status", "phase"))
 
+	if name, _, ok := p.deployerOf(); ok {
+		// A deployer mostly fails because the pods that it waits for do not come.
+		config := kinds.DeploymentConfig.Ref(p.Namespace, name)
+		f.Subject = "deployer of " + config.String()
+		f.Because = append(f.Because, check.Refused.Of(config))
+		for _, pod := range p.c.PodsOf(config) {
+			if !pod.Finished() {
+				f.Because = append(f.Because, check.Down.Of(pod.Ref))
+			}
+		}
+	}
+
 	replaced := p.Workload.Kind != kinds.Pod && p.othersServe() && p.Spec.RestartPolicy != corev1.RestartPolicyNever
 	owner := p.c.Owner(p.Object)
 	retried := owner != nil && owner.Kind == kinds.Job && owner.Get("status.active").Int() > 0 && owner.Get("status.failed").Int() < 3

@@ -26,6 +26,7 @@ type TroubledPod struct {
 	c         *bundle.Case
 	container container // the one at fault, if any
 	reference *reference
+	placement *placement
 	worded    sync.Once
 	finding   check.Finding
 }
@@ -38,8 +39,6 @@ func reportPods(troubles ...Trouble) func(*check.Pass) {
 		}
 	}
 }
-
-var needsPods = []check.Need{check.Objects(kinds.Pod)}
 
 // explained is the pod's finding. It is kept, since the workload above is filed under the same subject.
 func (p *TroubledPod) explained() check.Finding {
@@ -54,7 +53,7 @@ func (p *TroubledPod) explained() check.Finding {
 
 var explainers = map[Trouble]func(*TroubledPod, *check.Finding){
 	nodeLost: explainLostNode, stuckTerminating: explainTerminating, wasEvicted: explainEviction, hasFailed: explainFailure,
-	lacksReference: explainReference, cannotPull: explainPull, cannotCreate: explainStartError,
+	notScheduled: explainPlacement, lacksReference: explainReference, cannotPull: explainPull, cannotCreate: explainStartError,
 	noSandbox: explainSandbox, stuckStarting: explainSlowStart, outOfMemory: explainOOM, crashing: explainCrash,
 	unready: explainUnready, restartsOften: explainRestarts,
 }
@@ -184,8 +183,6 @@ func (p *TroubledPod) condition(conditionType corev1.PodConditionType) (corev1.P
 
 // inInstall reports whether this is a platform pod of a cluster that is still being installed.
 func (p *TroubledPod) inInstall() bool { return platform(p.Namespace) && installing(p.c) }
-
-func (p *TroubledPod) awaitsNode() bool { return false }
 
 // installing reports whether the cluster was collected during its install, or while that settled.
 func installing(c *bundle.Case) bool {

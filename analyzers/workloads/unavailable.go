@@ -21,7 +21,7 @@ var unavailable = &check.Analyzer{
 	Needs: []check.Need{needsWorkloads},
 	Run: func(p *check.Pass) {
 		var all []*bundle.Object
-		for _, kind := range []kinds.Kind{kinds.Deployment, kinds.DeploymentConfig, kinds.StatefulSet, kinds.DaemonSet, kinds.ReplicaSet, kinds.ReplicationController} {
+		for _, kind := range replicated {
 			for _, o := range p.Objects(kind) {
 				if p.WorkloadOf(o) == o.Ref {
 					all = append(all, o)
@@ -32,14 +32,6 @@ var unavailable = &check.Analyzer{
 			p.Report(f)
 		}
 	},
-}
-
-var needsWorkloads = check.Need{
-	What: "workloads",
-	Met: func(c *bundle.Case) bool {
-		return slices.ContainsFunc([]kinds.Kind{kinds.Deployment, kinds.DeploymentConfig, kinds.StatefulSet, kinds.DaemonSet, kinds.ReplicaSet, kinds.ReplicationController}, c.Has)
-	},
-	Collect: check.MustGather,
 }
 
 // workload is a controller with what is known of its pods.
@@ -73,9 +65,11 @@ func judgeWorkload(c *bundle.Case, o *bundle.Object) (check.Finding, bool) {
 func (w *workload) findAiling() {
 	troubled := classified(w.c)
 	var stillCounted int64
-	for _, pod := range w.c.PodsOf(w.Ref) {
+	pods := w.c.PodsOf(w.Ref)
+	replaced := w.ready >= w.wanted || slices.ContainsFunc(pods, func(p *bundle.Pod) bool { return !p.Finished() && !p.Ready() })
+	for _, pod := range pods {
 		t := troubled.byPod[pod.Object]
-		if t == nil || t.Finished() && w.ready >= w.wanted {
+		if t == nil || t.Finished() && replaced {
 			continue
 		}
 		if f := t.explained(); f.Severity != check.Info && slices.Contains(f.Shows, check.Down.Of(t.Ref)) {

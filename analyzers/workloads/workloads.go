@@ -10,5 +10,5 @@ import "github.com/inquest/inquest/analyzers/check"
 var All = []*check.Analyzer{
 	crashLoop, oomKilled, restarting, imagePull, cannotStart, referenceMissing, sandbox,
 	notReady, onLostNode, terminating, evicted, podFailed,
-	refused, unavailable,
+	unschedulable, refused, unavailable, jobFailed, restartBurst, namespaceTerminating, sccCapture, repeatedWarnings,
 }

@@ -1,0 +1,28 @@
+package workloads
+
+import (
+	"slices"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+)
+
+// replicated are the kinds that keep a number of pods running.
+var replicated = []kinds.Kind{kinds.Deployment, kinds.DeploymentConfig, kinds.StatefulSet, kinds.DaemonSet, kinds.ReplicaSet, kinds.ReplicationController}
+
+var (
+	needsPods      = []check.Need{check.Objects(kinds.Pod)}
+	needsWorkloads = check.Need{
+		What:    "workloads",
+		Met:     func(c *bundle.Case) bool { return slices.ContainsFunc(replicated, c.Has) },
+		Collect: check.MustGather,
+	}
+)
+
+// OrElse is a need that other kinds meet too. Unlike check.AnyOf it keeps its name, so that one gap is printed for all.
+func OrElse(need check.Need, others ...kinds.Kind) check.Need {
+	met := need.Met
+	need.Met = func(c *bundle.Case) bool { return met(c) || slices.ContainsFunc(others, c.Has) }
+	return need
+}

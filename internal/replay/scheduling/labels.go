@@ -1,0 +1,77 @@
+package scheduling
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+)
+
+// labelRule is one demand on a node's labels, with the words for it.
+type labelRule struct {
+	name    string
+	matches func(*corev1.Node) bool
+}
+
+func firstBroken(rules []labelRule, n *corev1.Node) (name string, broken bool) {
+	for _, rule := range rules {
+		if !rule.matches(n) {
+			return rule.name, true
+		}
+	}
+	return "", false
+}
+
+// labelRules takes the pod's selector and node affinity apart, so that the one label at fault can be named.
+func labelRules(pod *corev1.Pod) (rules []labelRule) {
+	for _, key := range slices.Sorted(maps.Keys(pod.Spec.NodeSelector)) {
+		want := pod.Spec.NodeSelector[key]
+		rules = append(rules, labelRule{key + "=" + want, func(n *corev1.Node) bool {
+			value, ok := n.Labels[key]
+			return ok && value == want
+		}})
+	}
+	affinity := pod.Spec.Affinity
+	if affinity == nil || affinity.NodeAffinity == nil || affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
+		return rules
+	}
+	required := affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	if terms := required.NodeSelectorTerms; len(terms) == 1 && len(terms[0].MatchFields) == 0 && len(terms[0].MatchExpressions) > 0 {
+		for i := range terms[0].MatchExpressions {
+			one := &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: terms[0].MatchExpressions[i : i+1]}}}
+			rules = append(rules, termsRule(Describe(one), one))
+		}
+		return rules
+	}
+	return append(rules, termsRule(Describe(required), required))
+}
+
+func termsRule(name string, terms *corev1.NodeSelector) labelRule {
+	selector := nodeaffinity.NewLazyErrorNodeSelector(terms)
+	return labelRule{name, func(n *corev1.Node) bool {
+		matches, _ := selector.Match(n) // the scheduler too takes a malformed term to match nothing
+		return matches
+	}}
+}
+
+// Describe words a node selector: "zone in (a, b) and gpu exists, or disk=ssd".
+func Describe(selector *corev1.NodeSelector) string {
+	var terms []string
+	for _, term := range selector.NodeSelectorTerms {
+		var parts []string
+		for _, r := range slices.Concat(term.MatchExpressions, term.MatchFields) {
+			switch {
+			case r.Operator == corev1.NodeSelectorOpIn && len(r.Values) == 1:
+				parts = append(parts, r.Key+"="+r.Values[0])
+			case len(r.Values) == 0:
+				parts = append(parts, r.Key+" "+strings.ToLower(string(r.Operator)))
+			default:
+				parts = append(parts, r.Key+" "+strings.ToLower(string(r.Operator))+" ("+strings.Join(r.Values, ", ")+")")
+			}
+		}
+		terms = append(terms, strings.Join(parts, " and "))
+	}
+	return strings.Join(terms, ", or ")
+}
