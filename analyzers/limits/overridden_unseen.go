@@ -1,0 +1,81 @@
+package limits
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/analyzers/limits/trace"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+)
+
+// withoutPodsToCompare forecasts the pods of the workloads that were collected without them.
+func withoutPodsToCompare(p *check.Pass) (forecasts []*trace.Trace) {
+	if len(trace.Configured(p.Case)) == 0 {
+		return nil
+	}
+	for _, kind := range longRunning {
+		for _, o := range p.Objects(kind) {
+			if template := trace.TemplateOf(o); template != nil {
+				if next := trace.Next(p.Case, template); next.Refusal == nil {
+					forecasts = append(forecasts, next)
+				}
+			}
+		}
+	}
+	return forecasts
+}
+
+// reportUnseen is for a case with no pod and template of a project to compare.
+func reportUnseen(p *check.Pass) {
+	configured := trace.Configured(p.Case)
+	inProject := func(pod *bundle.Pod) bool { return !trace.Platform(pod.Namespace) }
+	if len(configured) > 0 || !p.Has(kinds.Pod) || slices.ContainsFunc(p.Pods(), func(pod *bundle.Pod) bool { return inProject(pod) && len(pod.Owners) > 0 }) {
+		p.Skip(workloadsGap(p.Case))
+	}
+	for _, override := range configured {
+		f := overrideFinding(p.Case, override)
+		f.Severity, f.Confidence = check.Info, check.Confirmed
+		f.Summary = "ClusterResourceOverride is on: " + override.String()
+		f.Cause = configuredAt(p.Case, override) + " The case has no pod of a project together with its template, so the effect cannot be shown."
+		f.Fix = "Nothing, if that is intended. " + optOut(p.Case, "PROJECT")
+		for _, pod := range p.Pods() {
+			if trace.ScopeOf(p.Case, pod.Namespace).Applies && inProject(pod) {
+				f = bearsOverride(p.Case, f, override, pod)
+			}
+		}
+		p.Report(f)
+	}
+}
+
+// bearsOverride raises the finding where a pod with no template has the very values that the override computes.
+func bearsOverride(c *bundle.Case, f check.Finding, override *trace.Override, pod *bundle.Pod) check.Finding {
+	written := override.Written(c, pod)
+	if len(written) == 0 {
+		return f
+	}
+	if f.Objects = append(f.Objects, pod.Ref); f.Severity == check.Warning {
+		return f
+	}
+	var sums []string
+	for _, change := range written {
+		if change.Container == written[0].Container {
+			sums = append(sums, change.Field.String()+": "+change.Why)
+			f.Evidence = append(f.Evidence, trace.Of(c, pod).InPod(change.Field))
+		}
+	}
+	f.Severity, f.Confidence, f.Objects = check.Warning, check.Likely, append([]bundle.Ref{pod.Ref}, f.Objects...)
+	f.Summary = "ClusterResourceOverride sets the requests and limits of " + pod.Ref.String()
+	f.Cause = fmt.Sprintf("%s The pod's template was not collected, but container %s has just what the override computes:%s",
+		configuredAt(c, override), written[0].Container, check.Verbatim(sums...))
+	f.Fix = optOut(c, pod.Namespace) + "Pods keep their values until they are recreated. " + reconfigure(c, override)
+	return f
+}
+
+func workloadsGap(c *bundle.Case) check.Gap {
+	if trace.Release(c) == 4 {
+		return check.Gap{Missing: "a project's pods and workloads", Collect: "oc adm inspect ns/PROJECT"}
+	}
+	return check.Gap{Missing: "a project's pods and workloads", Collect: "oc get all,limitranges -n PROJECT -o yaml > project.yaml"}
+}

@@ -1,0 +1,92 @@
+package limits
+
+import (
+	"fmt"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/analyzers/limits/trace"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/text"
+)
+
+func configuredAt(c *bundle.Case, override *trace.Override) string {
+	return fmt.Sprintf("ClusterResourceOverride is set to %s, at %s. %s", override, override.Place, howItActs(c))
+}
+
+func howItActs(c *bundle.Case) string {
+	where := map[int]string{3: "In every project that has not opted out, it", 4: "In the projects that opt in, it", 0: "It"}[trace.Release(c)]
+	return where + " overwrites each new pod's values with shares of its limits. It needs no LimitRange, and the template stays as it was."
+}
+
+func uniqueness(override *trace.Override) string {
+	if override.Solved.Ambiguous() {
+		return ""
+	}
+	return ", the only whole percentages that fit"
+}
+
+// whyOnlyLikely says what stands between a solved override and a confirmed one.
+func whyOnlyLikely(c *bundle.Case, t *trace.Trace) string {
+	namespace, doubt := t.Workload.Namespace, ""
+	switch configured := trace.Configured(c); {
+	case len(configured) > 0:
+		doubt = fmt.Sprintf("The configuration in the case, at %s, has other percentages: %s. So the pods were admitted before it was changed%s",
+			configured[0].Place, configured[0], map[int]string{3: ", or by an API server that has a different file or was not restarted"}[trace.Release(c)])
+		if !trace.LimitRangesKnown(c, namespace) {
+			doubt += ", or the bounds of a LimitRange, which were not collected, moved a result"
+		}
+		doubt += ". "
+	case trace.KnownOff(c) && len(trace.Masters(c)) > 0:
+		doubt = trace.Masters(c)[0].Place() + " has no override that works, so the pods were admitted before it was removed, or by an API server that has a different file or was not restarted. "
+	case trace.KnownOff(c):
+		doubt = "The cluster has no override now, so the pods were admitted before it was removed. "
+	default:
+		doubt = "The override leaves no mark on a pod and its configuration is not in the case, so this is deduced from the numbers. "
+	}
+	if hooks := trace.Webhooks(c, t.Pods[0]); len(hooks) > 0 {
+		doubt += "A mutating webhook could have written the same: " + webhookNames(hooks) + ". "
+	}
+	return doubt
+}
+
+func settleOverride(c *bundle.Case, t *trace.Trace) string {
+	switch namespace := t.Workload.Namespace; {
+	case len(trace.Configured(c)) > 0 && !trace.LimitRangesKnown(c, namespace):
+		return toSettle(limitRangeGap(c, namespace))
+	case trace.Release(c) == 4 && (len(trace.Configured(c)) > 0 || trace.KnownOff(c)):
+		return ""
+	}
+	return toSettle(trace.ConfigGaps(c)...)
+}
+
+func webhookNames(hooks []trace.Webhook) string {
+	names := make([]string, len(hooks))
+	for i, hook := range hooks {
+		names[i] = hook.Name
+	}
+	return text.List(names, 4)
+}
+
+// describeOverride names an override within a sentence.
+func describeOverride(override *trace.Override) string {
+	if override.Solved != nil {
+		return fmt.Sprintf("ClusterResourceOverride (%s, deduced from the numbers)", override)
+	}
+	return fmt.Sprintf("ClusterResourceOverride (%s, at %s)", override, override.Place)
+}
+
+// percentLines writes an override's percentages as YAML.
+func percentLines(override *trace.Override, indent string) (lines []string) {
+	for _, s := range override.Settings() {
+		lines = append(lines, indent+s.Name+": "+s.Value)
+	}
+	return lines
+}
+
+// masterBlock is the override as master-config.yaml must have it.
+func masterBlock(override *trace.Override) string {
+	return check.Verbatim(append([]string{
+		"admissionConfig:", "  pluginConfig:", "    " + trace.Plugin + ":", "      configuration:",
+		"        apiVersion: v1", "        kind: ClusterResourceOverrideConfig",
+	}, percentLines(override, "        ")...)...)
+}
