@@ -60,6 +60,7 @@ func findDiskErrors(p *check.Pass) {
 		// An rbd device is some pod's volume, and does not slow the node's own disk.
 		if !strings.Contains(disk, "rbd") && f.Severity != check.Info {
 			f.Shows = []check.Fact{check.SlowDisk.Of(machine.Machine)}
+			f.Explains = []check.Fact{check.SlowDisk.Of(machine.Machine)}
 		}
 		if stop, ok := stops[machine.Machine]; ok && !stop.Last.Time.Before(spell.First.Time) {
 			addStop(&f, stop, machine.Machine)
@@ -87,6 +88,6 @@ func addStop(f *check.Finding, stop check.Spell, machine bundle.Ref) {
 		f.Severity, f.Until = check.Critical, time.Time{}
 		f.Cause += " " + mountPoint(fs) + " is still mounted read-only."
 		f.Evidence = append(f.Evidence, fs.MountSource)
-		f.Explains = []check.Fact{check.Down.Of(machine), check.Down.Of(runtimeOf(machine))}
+		f.Explains = append(f.Explains, check.Down.Of(machine), check.Down.Of(runtimeOf(machine)))
 	}
 }
