@@ -1,7 +1,8 @@
-// Package certs holds the analyzers of that area.
+// Package certs finds certificates that have expired, soon will, or are not valid yet:
+// in Secrets, ConfigMaps and Routes, in a host's files, and in what its kubelet logs.
 package certs
 
 import "github.com/inquest/inquest/analyzers/check"
 
 // All lists the area's analyzers.
-var All = []*check.Analyzer{}
+var All = []*check.Analyzer{secretCertificate, caBundleExpired, hostCertificate, kubeletRejects}

@@ -1,0 +1,115 @@
+package certs
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/internal/text"
+)
+
+var kubeletRejects = &check.Analyzer{
+	ID:    "kubelet-certificate-errors",
+	Area:  check.Certs,
+	Title: "A kubelet logs an expired certificate",
+	Doc: `The kubelet says that its own certificate has expired, or keeps meeting one that has. The finding says whose it is: the kubelet's, the API server's, a caller's or another server's.
+A kubelet that has since got a new certificate is information.`,
+	Needs:      []check.Need{check.Logs("a kubelet's journal", kubeletJournal, check.SosCommand)},
+	Signatures: []*bundle.Signature{ownExpired, peerExpired},
+	Run: func(p *check.Pass) {
+		for _, machine := range check.TallyByMachine(p.Case, ownExpired) {
+			spell, _ := machine.Worst(p.Case, day, nil)
+			p.Report(ownCertificate(p, machine.Machine, spell))
+		}
+		for _, machine := range check.TallyByMachine(p.Case, peerExpired) {
+			if spell, ok := machine.Worst(p.Case, check.PeakWindow, func(s check.Spell) bool { return !s.Over() || s.Count >= lastingErrors }); ok {
+				p.Report(peerCertificate(p, machine.Machine, spell))
+			}
+		}
+	},
+}
+
+var (
+	kubeletJournal = bundle.Scope{Kind: bundle.Journals, Unit: "kubelet|atomic-openshift-node|origin-node|snap.kubelet.daemon"}
+
+	ownExpired = &bundle.Signature{
+		Name: "kubelet's certificate expired", In: kubeletJournal,
+		Literals: []string{"existing bootstrap client certificate", "urrent client certificate", "Current certificate is expired"}, Pattern: `(?:is|has) expired`,
+	}
+	peerExpired = &bundle.Signature{
+		Name: "expired certificate met", In: kubeletJournal, Literals: []string{"certificate has expired or is not yet valid"},
+		Pattern: `^\S+ \S+ \S+ \S+ (?:kube|hyperkube|atomic-openshift-node|origin-node)|\b[EWIF]\d{4} \d\d:`, // not other programs of a whole journal
+	}
+
+	apiCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`https://[^/\s]+/apis?/|https://api(?:-int)?\.`) })
+)
+
+// A kubelet repeats a failing call every few seconds, so fewer lines than this were no outage.
+const lastingErrors = 20
+
+// kubeletCertificate names a kubelet's client certificate, in facts.
+func kubeletCertificate(machine bundle.Ref) bundle.Ref {
+	return bundle.Ref{Kind: kinds.Kind{Name: "KubeletCertificate"}, Name: machine.Name}
+}
+
+func logged(p *check.Pass, machine bundle.Ref, spell check.Spell) check.Finding {
+	return check.Finding{
+		Severity: spell.Severity(p.Case), Confidence: check.Confirmed, Objects: []bundle.Ref{machine}, Evidence: spell.Evidence(),
+		Cause: fmt.Sprintf("The kubelet of %s logged this %s %s: %s.", machine.Name, text.Count(spell.Count, "time"), spell.When(), check.QuoteLine(spell.Last.Line())),
+	}
+}
+
+func ownCertificate(p *check.Pass, machine bundle.Ref, spell check.Spell) check.Finding {
+	f := logged(p, machine, spell)
+	f.Subject, f.Summary, f.Fix = "own", "The kubelet's client certificate on "+machine.Name+" has expired", approveFix(p.Case)
+	f.Merged = func(f *check.Finding, count int) {
+		f.Summary = fmt.Sprintf("The kubelet's client certificate expired on %d nodes: %s", count, check.Names(f.Objects))
+	}
+	node := p.Node(machine.Name)
+	if node != nil && node.Ready() {
+		f.Subject, f.Severity, f.Until = "renewed", check.Info, spell.Last.Time
+		f.Summary, f.Fix = "The kubelet's client certificate on "+machine.Name+" had expired", "Nothing needs doing."
+		f.Cause += " The node is Ready, so it has a new one."
+		return f
+	}
+	// The kubelet says this only when it starts, so silence since does not mean that it is over.
+	if f.Severity != check.Info {
+		if node != nil || !spell.Over() {
+			f.Severity = check.Critical
+		}
+		f.Cause += " " + noAPI
+		f.Shows, f.Explains = []check.Fact{check.Down.Of(kubeletCertificate(machine))}, []check.Fact{check.Down.Of(machine)}
+	}
+	return f
+}
+
+func peerCertificate(p *check.Pass, machine bundle.Ref, spell check.Spell) check.Finding {
+	f, line := logged(p, machine, spell), spell.Last.Line().Text
+	whose, callsAPI := "the certificate of a server that it calls", apiCall().MatchString(line)
+	f.Fix = "Renew the certificate of the server that the line names. If that is valid, correct this host's clock."
+	switch {
+	case strings.Contains(line, "Unable to authenticate the request"):
+		whose, f.Fix = "the certificate of a client that calls it", "Renew the client certificate with which the API server, or the metrics collector, calls kubelets."
+	case callsAPI:
+		whose, f.Fix = "the API server's certificate", "Renew the API server's serving certificate. If that is valid, correct this host's clock."
+	}
+	state := "has expired"
+	if strings.Contains(line, " is before ") {
+		state, f.Fix = "is not valid yet", "Correct this host's clock, which is behind that of the certificate's issuer."
+		f.Because = []check.Fact{check.ClockWrong.Of(machine)}
+	}
+	f.Subject, f.Summary = whose+" "+state, fmt.Sprintf("The kubelet of %s finds that %s %s", machine.Name, whose, state)
+	f.Merged = func(f *check.Finding, count int) {
+		f.Summary = fmt.Sprintf("%d kubelets find that %s %s", count, whose, state)
+	}
+	f.Cause, f.Until = f.Cause+spell.Outcome(p.Case), spell.Until()
+	if callsAPI && !spell.Over() {
+		f.Severity, f.Explains = check.Critical, []check.Fact{check.Down.Of(machine)}
+		f.Cause += " A kubelet that cannot call the API server leaves its node not Ready."
+	}
+	return f
+}
