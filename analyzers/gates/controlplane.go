@@ -17,16 +17,15 @@ const systemNamespace = "kube-system"
 // component is a process of the control plane, by the names that each platform has for it.
 type component struct {
 	process    replay.Process
-	program    string
 	kubeadmKey string
 	operator   kinds.Kind
 	arguments  string // the key of its flags in that operator's configuration
 }
 
 var components = []component{
-	{replay.APIServer, "kube-apiserver", "apiServer", kinds.KubeAPIServer, "apiServerArguments"},
-	{replay.ControllerManager, "kube-controller-manager", "controllerManager", kinds.KubeControllerManager, "extendedArguments"},
-	{replay.Scheduler, "kube-scheduler", "scheduler", kinds.KubeScheduler, "arguments"},
+	{replay.APIServer, "apiServer", kinds.KubeAPIServer, "apiServerArguments"},
+	{replay.ControllerManager, "controllerManager", kinds.KubeControllerManager, "extendedArguments"},
+	{replay.Scheduler, "scheduler", kinds.KubeScheduler, "arguments"},
 }
 
 // instances lists every process that the case shows anything of, the control plane first.
@@ -61,20 +60,23 @@ func masterInstances(c *bundle.Case, file bundle.Config) []*instance {
 	newInstance := func(layers ...*place) *instance {
 		in := &instance{Binary: binaryOf(c, layers[0].process, kubelet.Minor(c)), host: file.Host, file: layers[0], layers: layers, complete: true}
 		if file.Host != nil {
-			in.machine = file.Host.Ref()
+			in.machines = []bundle.Ref{file.Host.Ref()}
+			in.pod = c.Object(staticPod(map[replay.Process]string{replay.APIServer: "master-api", replay.ControllerManager: "master-controllers"}[in.Process], in.machine()))
 		}
 		return in
 	}
 	api := newInstance(section(replay.APIServer, "apiServerArguments"))
 	if config.Get("auditConfig.enabled").Bool() && api.Minor == 11 {
 		used, _ := replay.AuditTrap(api.file.texts())
-		kept := *api.file
-		kept.style, kept.entries = observedStyle, []kubelet.Value{{Text: used, Source: config.At("auditConfig", "enabled")}}
-		kept.file, kept.source = kept.file+" (audit is on, so only the first entry counts)", kept.entries[0].Source
+		api.audit = config.At("auditConfig", "enabled")
+		kept := &place{
+			process: api.Process, style: observedStyle, file: api.file.name() + " (with audit on, only the first entry)",
+			owner: config.Owner, source: api.audit, entries: []kubelet.Value{{Text: used, Source: api.audit}},
+		}
 		if len(api.file.entries) > 0 {
 			kept.entries[0].Source, api.dropped = api.file.entries[0].Source, api.file.entries[1:]
 		}
-		api.layers = []*place{&kept}
+		api.layers = []*place{kept}
 	}
 	return []*instance{api, newInstance(section(replay.ControllerManager, "controllerArguments"), section(replay.ControllerManager, "schedulerArguments"))}
 }
@@ -94,8 +96,13 @@ func operatedInstance(c *bundle.Case, part component) *instance {
 		return pl
 	}
 	in.central = cmp.Or(read("observedConfig", generatedStyle), featureGatePlace(c, part.process))
-	in.layers = present(in.central, read("unsupportedConfigOverrides", overrideStyle))
-	if in.complete = in.central != nil; len(in.layers) == 0 {
+	override := read("unsupportedConfigOverrides", overrideStyle)
+	in.layers, in.complete = present(in.central, override), in.central != nil
+	// Merging configurations replaces a list. The scheduler's operator appends flags instead.
+	if override != nil && part.process != replay.Scheduler {
+		in.layers, in.complete = []*place{override}, true
+	}
+	if len(in.layers) == 0 {
 		return nil
 	}
 	return in
@@ -130,23 +137,23 @@ func featureGate(c *bundle.Case) *bundle.Object {
 func staticInstances(c *bundle.Case, part component) (all []*instance) {
 	central := kubeadmPlace(c, part)
 	on := func(machine bundle.Ref) *instance {
-		if i := slices.IndexFunc(all, func(in *instance) bool { return in.machine == machine }); i >= 0 {
+		if i := slices.IndexFunc(all, func(in *instance) bool { return in.machine() == machine }); i >= 0 {
 			return all[i]
 		}
-		all = append(all, &instance{Binary: binaryOf(c, part.process, kubelet.Minor(c)), machine: machine, central: central, complete: true})
+		all = append(all, &instance{Binary: binaryOf(c, part.process, kubelet.Minor(c)), machines: nonZero(machine), central: central, complete: true})
 		return all[len(all)-1]
 	}
 	for _, o := range c.InNamespace(kinds.Pod, systemNamespace) {
-		if strings.HasPrefix(o.Name, part.program) {
+		if strings.HasPrefix(o.Name, programs[part.process]) {
 			if pl, minor := podPlace(o, part); pl != nil {
-				in := on(c.Machine(cmp.Or(o.Get("spec.nodeName").Str, strings.TrimPrefix(strings.TrimPrefix(o.Name, part.program), "-"))))
+				in := on(c.Machine(cmp.Or(o.Get("spec.nodeName").Str, strings.TrimPrefix(strings.TrimPrefix(o.Name, programs[part.process]), "-"))))
 				pl.file, pl.owner = "Pod "+o.Ref.Path(), o.Ref
 				in.pod, in.file, in.Minor = o, pl, cmp.Or(minor, in.Minor)
 			}
 		}
 	}
 	for _, host := range c.Hosts() {
-		for _, f := range host.Files("/etc/kubernetes/manifests/" + part.program + ".*") {
+		for _, f := range host.Files("/etc/kubernetes/manifests/" + programs[part.process] + ".*") {
 			if pl, minor := podPlace(f.Document(), part); pl != nil && slices.Contains([]string{".yaml", ".yml", ".json", ".manifest"}, path.Ext(f.Path)) {
 				in := on(host.Ref())
 				pl.path = "/" + f.Path
@@ -154,7 +161,7 @@ func staticInstances(c *bundle.Case, part component) (all []*instance) {
 				in.host, in.file, in.Minor = host, pl, cmp.Or(minor, in.Minor)
 			}
 		}
-		if running := host.Running(part.program); len(running) > 0 {
+		if running := host.Running(programs[part.process]); len(running) > 0 {
 			in := on(host.Ref())
 			in.host, in.running = host, placeIn(c, kubelet.CommandLineOf(host, title(in.Binary), running[0]), part.process)
 		}
@@ -168,13 +175,18 @@ func staticInstances(c *bundle.Case, part component) (all []*instance) {
 	return all
 }
 
+// staticPod names the API's mirror of a static pod.
+func staticPod(name string, machine bundle.Ref) bundle.Ref {
+	return bundle.Ref{Kind: kinds.Pod, Namespace: systemNamespace, Name: name + "-" + machine.Name}
+}
+
 // podPlace reads the flags of the container that runs the component, and the minor version of its image.
 func podPlace(o *bundle.Object, part component) (pl *place, minor int) {
 	for i, container := range o.Get("spec.containers").Array() {
-		if container.Get("name").Str != part.program {
+		if container.Get("name").Str != programs[part.process] {
 			continue
 		}
-		pl = &place{process: part.process, path: "/etc/kubernetes/manifests/" + part.program + ".yaml", source: o.At("spec", "containers", i, "command")}
+		pl = &place{process: part.process, path: "/etc/kubernetes/manifests/" + programs[part.process] + ".yaml", source: o.At("spec", "containers", i, "command")}
 		for _, field := range []string{"command", "args"} {
 			args := container.Get(field).Array()
 			for j, arg := range args {

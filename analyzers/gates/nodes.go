@@ -2,6 +2,7 @@ package gates
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/inquest/inquest/analyzers/kubelet"
 	"github.com/inquest/inquest/bundle"
@@ -9,51 +10,73 @@ import (
 	replay "github.com/inquest/inquest/internal/replay/gates"
 )
 
-func kubeletInstance(c *bundle.Case, k *kubelet.Kubelet) *instance {
+// nodeInstance gives the kubelet or, on OpenShift 3, the proxy that reads the same file.
+func nodeInstance(c *bundle.Case, k *kubelet.Kubelet, process replay.Process) *instance {
 	in := &instance{
-		Binary: binaryOf(c, replay.Kubelet, k.Minor), machine: k.Ref, host: k.Host, guessed: k.Guessed, complete: k.Known(),
-		central: placeIn(c, k.Central, replay.Kubelet), file: placeIn(c, k.File, replay.Kubelet), running: placeIn(c, k.CommandLine, replay.Kubelet),
+		Binary: binaryOf(c, process, k.Minor), machines: nonZero(k.Ref), host: k.Host, group: k.GroupName().Text, guessed: k.Guessed,
+		central: placeIn(c, k.Central, process), file: placeIn(c, k.File, process),
 	}
+	if k.Central != nil && k.Central.Form == kubelet.NodeConfig && k.Central.Owner.Kind == kinds.ConfigMap {
+		in.group = k.Central.Owner.Name
+	}
+	if process == replay.Proxy {
+		in.layers, in.complete = present(cmp.Or(in.file, in.central)), k.File != nil || !k.Guessed
+		return in
+	}
+	in.running, in.complete = placeIn(c, k.CommandLine, process), k.Known()
 	for _, config := range k.GateLayers() {
-		in.layers = append(in.layers, placeIn(c, config, replay.Kubelet))
+		in.layers = append(in.layers, placeIn(c, config, process))
 	}
 	return in
 }
 
-// kubelets lists each machine's kubelet, and then each configuration that no machine is known to use.
-func kubelets(c *bundle.Case) []*kubelet.Kubelet {
-	type kubeletsKey struct{}
-	return bundle.Memo(c, kubeletsKey{}, func() (all []*kubelet.Kubelet) {
-		used := map[*kubelet.Config]bool{nil: true}
-		for _, k := range kubelet.All(c) {
-			all, used[k.Central] = append(all, k), true
+// nodeInstances lists the kubelets and proxies: those of the machines, and then each configuration that no machine is known to use.
+func nodeInstances(c *bundle.Case) (all []*instance) {
+	add := func(k *kubelet.Kubelet) []*instance {
+		added := []*instance{nodeInstance(c, k, replay.Kubelet)}
+		if config := cmp.Or(k.File, k.Central); config != nil && config.Form == kubelet.NodeConfig {
+			added = append(added, nodeInstance(c, k, replay.Proxy))
+			added[1].kubelet = added[0]
 		}
-		minor := kubelet.Minor(c)
-		for _, configs := range [][]*kubelet.Config{kubelet.NodeGroups(c), kubelet.Loose(c), {kubelet.Kubeadm(c, minor)}} {
-			for _, config := range configs {
-				if !used[config] {
-					all = append(all, &kubelet.Kubelet{Minor: minor, Central: config})
-				}
+		all = append(all, added...)
+		return added
+	}
+	type likeness struct {
+		central *kubelet.Config
+		minor   int
+		guessed bool
+	}
+	alike, used := map[likeness][]*instance{}, map[*kubelet.Config]bool{nil: true}
+	for _, k := range kubelet.All(c) {
+		used[k.Central] = true
+		switch key := (likeness{k.Central, k.Minor, k.Guessed}); {
+		case k.Host != nil:
+			add(k)
+		case alike[key] == nil:
+			alike[key] = add(k)
+		default:
+			for _, in := range alike[key] {
+				in.machines = append(in.machines, k.Ref)
 			}
 		}
-		return all
-	})
-}
-
-// nodeInstances lists the kubelets, and the proxies beside them.
-func nodeInstances(c *bundle.Case) (all []*instance) {
-	for _, k := range kubelets(c) {
-		all = append(all, kubeletInstance(c, k))
-		if config := cmp.Or(k.File, k.Central); config != nil && config.Form == kubelet.NodeConfig {
-			all = append(all, &instance{
-				Binary: binaryOf(c, replay.Proxy, k.Minor), machine: k.Ref, host: k.Host, guessed: k.Guessed, complete: k.File != nil || !k.Guessed,
-				central: placeIn(c, k.Central, replay.Proxy), file: placeIn(c, k.File, replay.Proxy), layers: []*place{placeIn(c, config, replay.Proxy)},
-			})
+	}
+	minor := kubelet.Minor(c)
+	for _, config := range slices.Concat(kubelet.NodeGroups(c), kubelet.Loose(c), []*kubelet.Config{kubelet.Kubeadm(c, minor)}) {
+		if !used[config] {
+			add(&kubelet.Kubelet{Minor: minor, Central: config})
 		}
 	}
 	configMap := c.Object(bundle.Ref{Kind: kinds.ConfigMap, Namespace: systemNamespace, Name: "kube-proxy"})
 	if pl := placeIn(c, kubelet.InConfigMap(configMap, "config.conf", kubelet.Structured), replay.Proxy); pl != nil {
-		all = append(all, &instance{Binary: binaryOf(c, replay.Proxy, kubelet.Minor(c)), central: pl, layers: []*place{pl}, complete: true})
+		all = append(all, &instance{Binary: binaryOf(c, replay.Proxy, minor), central: pl, layers: []*place{pl}, complete: true})
 	}
 	return all
+}
+
+// configured lists the instances of a process of which the case has any configuration.
+func configured(c *bundle.Case, process replay.Process) []*instance {
+	type configuredKey replay.Process
+	return bundle.Memo(c, configuredKey(process), func() []*instance {
+		return slices.DeleteFunc(slices.Clone(instances(c)), func(in *instance) bool { return in.Process != process || len(in.layers) == 0 })
+	})
 }

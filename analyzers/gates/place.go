@@ -3,6 +3,7 @@ package gates
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/inquest/inquest/analyzers/kubelet"
 	"github.com/inquest/inquest/bundle"
@@ -18,6 +19,7 @@ const (
 	mapStyle                    // a featureGates map
 	extraArgsStyle              // kubeadm's ClusterConfiguration
 	overrideStyle               // an operator's unsupportedConfigOverrides
+	customStyle                 // the FeatureGate's customNoUpgrade lists
 	generatedStyle              // written by an OpenShift 4 operator, from the FeatureGate
 	observedStyle               // a command line or a log: it shows the settings, but nobody edits it
 )
@@ -26,12 +28,16 @@ const (
 type place struct {
 	process replay.Process
 	style   style
-	key     string // the field that holds the list, for listStyle
-	file    string // names the file or object in a sentence
-	path    string // of a file
+	key     string          // the field that holds the list, for listStyle
+	file    string          // names the file or object in a sentence
+	path    string          // of a file
+	config  *kubelet.Config // the whole file, for listStyle
 	owner   bundle.Ref
 	source  bundle.Source // cites the place, even if it sets nothing
 	entries []kubelet.Value
+
+	parse  sync.Once
+	parsed []replay.Setting
 }
 
 // name fits into a sentence: "proxyArguments in ConfigMap node-config-compute".
@@ -54,18 +60,46 @@ func (pl *place) texts() (texts []string) {
 
 // settings gives each well-formed name once, with its last value. A nil place has none.
 func (pl *place) settings() []replay.Setting {
-	return replay.Binary{Process: replay.Kubelet}.Settings(pl.texts()...)
-}
-
-func (pl *place) setting(name string) (replay.Setting, bool) {
-	return settingNamed(pl.settings(), name)
-}
-
-func settingNamed(settings []replay.Setting, name string) (replay.Setting, bool) {
-	if i := slices.IndexFunc(settings, func(s replay.Setting) bool { return s.Name == name }); i >= 0 {
-		return settings[i], true
+	if pl == nil {
+		return nil
 	}
-	return replay.Setting{}, false
+	pl.parse.Do(func() { pl.parsed = replay.Binary{Process: replay.Kubelet}.Settings(pl.texts()...) })
+	return pl.parsed
+}
+
+func (pl *place) sets(s replay.Setting) bool { return slices.Contains(pl.settings(), s) }
+
+func (pl *place) names(gate string) bool {
+	return slices.ContainsFunc(pl.settings(), func(s replay.Setting) bool { return s.Name == gate })
+}
+
+// handWritten is false for what a program wrote, which a user can neither get wrong nor edit.
+func (pl *place) handWritten() bool { return pl.style != generatedStyle && pl.style != observedStyle }
+
+// present drops the places that the case does not have.
+func present(places ...*place) []*place {
+	return slices.DeleteFunc(slices.Clone(places), func(pl *place) bool { return pl == nil })
+}
+
+// namedIn lists the gates that any of the places sets, sorted.
+func namedIn(places ...*place) (names []string) {
+	for _, pl := range places {
+		for _, s := range pl.settings() {
+			names = append(names, s.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// citeAll cites the gate in each of the places that sets it.
+func citeAll(gate string, places ...*place) (sources []bundle.Source) {
+	for _, pl := range places {
+		if pl.names(gate) {
+			sources = append(sources, pl.cite(gate))
+		}
+	}
+	return sources
 }
 
 // cite gives the last entry that names the gate, or else the last that there is, or else the place. A nil place cites nothing.
@@ -99,7 +133,10 @@ func placeIn(c *bundle.Case, config *kubelet.Config, process replay.Process) *pl
 		if config.Form == kubelet.NodeConfig {
 			return listPlace(config, process, map[replay.Process]string{replay.Kubelet: "kubeletArguments", replay.Proxy: "proxyArguments"}[process])
 		}
-		pl := &place{process: process, file: config.Name, path: config.Path, owner: config.Owner, source: config.At("featureGates"), entries: config.Gates()}
+		pl := &place{process: process, file: config.Name, path: config.Path, owner: config.Owner, entries: config.Gates()}
+		if config.Form == kubelet.Flags || config.Get("featureGates").Exists() {
+			pl.source = config.At("featureGates")
+		}
 		switch {
 		case config.Form == kubelet.Flags && config.Path == "":
 			pl.style = observedStyle
@@ -118,69 +155,7 @@ func listPlace(config *kubelet.Config, process replay.Process, keys ...string) *
 		field = append(field, key)
 	}
 	return &place{
-		process: process, style: listStyle, key: keys[len(keys)-1], file: config.Name, path: config.Path, owner: config.Owner,
+		process: process, style: listStyle, key: keys[len(keys)-1], file: config.Name, path: config.Path, config: config, owner: config.Owner,
 		source: config.At(field...), entries: config.List(append(keys, "feature-gates")...),
 	}
 }
-
-// instance is one process on one machine or, where the case shows no machine, the configuration of such a process.
-type instance struct {
-	replay.Binary
-	machine bundle.Ref // zero for a configuration alone
-	host    *bundle.Host
-	// central is what the cluster hands out, file what lies on the machine, and running the command line.
-	central, file, running *place
-	guessed                bool // central may not be this machine's
-	// layers are in force, from the weakest to the strongest. They are known to be all if complete.
-	layers   []*place
-	complete bool
-	// dropped are the list entries that the audit trap discards.
-	dropped []kubelet.Value
-	pod     *bundle.Object // its static pod
-}
-
-func binaryOf(c *bundle.Case, process replay.Process, minor int) replay.Binary {
-	return replay.Binary{Process: process, Minor: minor, OpenShift: c.Version().Major > 0}
-}
-
-// present drops the places that the case does not have.
-func present(places ...*place) []*place {
-	return slices.DeleteFunc(slices.Clone(places), func(pl *place) bool { return pl == nil })
-}
-
-// places lists every place that is meant for the process, in force or not, from the central one down.
-func (in *instance) places() (places []*place) {
-	for _, pl := range present(slices.Concat([]*place{in.central, in.file}, in.layers, []*place{in.running})...) {
-		if !slices.Contains(places, pl) {
-			places = append(places, pl)
-		}
-	}
-	return places
-}
-
-func (in *instance) resolve(name string) replay.Resolution {
-	layers := make([]replay.Layer, len(in.layers))
-	for i, pl := range in.layers {
-		layers[i] = replay.Layer{Source: pl.name(), Settings: pl.settings()}
-	}
-	return in.Resolve(name, layers...)
-}
-
-// title is "the kubelet", "the API server" and so on.
-func title(b replay.Binary) string {
-	switch {
-	case b.Process == replay.APIServer:
-		return "the API server"
-	case b.Process == replay.ControllerManager && isOpenShift3(b):
-		return "the controllers process"
-	case b.Process == replay.ControllerManager:
-		return "the controller manager"
-	case b.Process == replay.Proxy && isOpenShift3(b):
-		return "the network proxy"
-	case b.Process == replay.Proxy:
-		return "kube-proxy"
-	}
-	return "the " + string(b.Process)
-}
-
-func isOpenShift3(b replay.Binary) bool { return b.OpenShift && replay.IsOpenShift3(b.Minor) }

@@ -24,7 +24,7 @@ func OnKubelet(c *bundle.Case, k *kubelet.Kubelet, name string) State {
 		*kubelet.Kubelet
 		name string
 	}
-	return bundle.Memo(c, stateKey{k, name}, func() State { return kubeletInstance(c, k).state(name) })
+	return bundle.Memo(c, stateKey{k, name}, func() State { return nodeInstance(c, k, replay.Kubelet).state(name) })
 }
 
 // OnAPIServer resolves a gate for the API server. Where several disagree, it gives one that has the gate off.

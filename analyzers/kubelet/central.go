@@ -112,6 +112,9 @@ func groupNamed(c *bundle.Case, name string) *Config {
 // findGroup goes by the checksum that the sync pod puts on the Node, and then by the labels that a group gives its nodes.
 func (k *Kubelet) findGroup(c *bundle.Case) (best *Config, guessed bool) {
 	groups := NodeGroups(c)
+	if k.File != nil && k.File.Get(nodeLabels).Exists() {
+		groups = slices.DeleteFunc(slices.Clone(groups), func(group *Config) bool { return group.Get(nodeLabels).Raw != k.File.Get(nodeLabels).Raw })
+	}
 	if k.Node == nil {
 		if len(groups) == 1 {
 			return groups[0], true
@@ -121,24 +124,30 @@ func (k *Kubelet) findGroup(c *bundle.Case) (best *Config, guessed bool) {
 		}
 		return nil, false
 	}
-	bestScore := 0
-	for _, group := range groups {
-		sum := md5.Sum([]byte(group.embedded))
-		if hex.EncodeToString(sum[:]) == k.Node.Annotations["node.openshift.io/md5sum"] {
+	for _, group := range NodeGroups(c) {
+		if sum := md5.Sum([]byte(group.embedded)); hex.EncodeToString(sum[:]) == k.Node.Annotations["node.openshift.io/md5sum"] {
 			return group, false
 		}
+	}
+	bestScore := 0
+	for _, group := range groups {
 		if score := labelScore(group, k.Node); score > bestScore {
 			best, bestScore = group, score
 		} else if score == bestScore {
 			best = nil
 		}
 	}
+	if best == nil && len(groups) == 1 && !groups[0].Get(nodeLabels).Exists() {
+		best = groups[0]
+	}
 	return best, best != nil
 }
 
+const nodeLabels = "kubeletArguments.node-labels"
+
 // labelScore is 0 unless the node has every label of the group. The runtime tells a stock group from its -crio twin.
 func labelScore(group *Config, node *bundle.Node) (score int) {
-	for _, entry := range group.Get("kubeletArguments.node-labels").Array() {
+	for _, entry := range group.Get(nodeLabels).Array() {
 		for label := range strings.SplitSeq(entry.Str, ",") {
 			key, value, _ := strings.Cut(strings.TrimSpace(label), "=")
 			if actual, ok := node.Labels[key]; !ok || actual != value {
@@ -154,29 +163,33 @@ func labelScore(group *Config, node *bundle.Node) (score int) {
 	return score
 }
 
-// Rendered gives the kubelet.conf that a MachineConfig holds, or nil.
+// Rendered gives the kubelet.conf of the MachineConfig of that name, or nil.
 func Rendered(c *bundle.Case, machineConfig string) *Config {
 	type renderedKey string
-	return bundle.Memo(c, renderedKey(machineConfig), func() (config *Config) {
-		o := c.Object(bundle.Ref{Kind: kinds.MachineConfig, Name: machineConfig})
-		if o == nil {
-			return nil
-		}
-		for i, file := range o.Get("spec.config.storage.files").Array() {
-			if file.Get("path").Str != "/etc/kubernetes/kubelet.conf" {
-				continue
-			}
-			content, err := decodeDataURL(file.Get("contents.source").Str, file.Get("contents.compression").Str == "gzip")
-			if err != nil {
-				continue
-			}
-			if json, err := manifest.ToJSON(content, manifest.YAML); err == nil && len(content) > 0 {
-				source := o.At("spec", "config", "storage", "files", i, "contents", "source")
-				config = &Config{Form: Structured, Name: "kubelet.conf in MachineConfig " + o.Name, Owner: o.Ref, json: string(json), source: source, encoded: true}
-			}
-		}
-		return config
+	return bundle.Memo(c, renderedKey(machineConfig), func() *Config {
+		return InMachineConfig(c.Object(bundle.Ref{Kind: kinds.MachineConfig, Name: machineConfig}))
 	})
+}
+
+// InMachineConfig decodes the kubelet.conf that a MachineConfig holds. It gives nil for nil, or if there is none.
+func InMachineConfig(o *bundle.Object) (config *Config) {
+	if o == nil {
+		return nil
+	}
+	for i, file := range o.Get("spec.config.storage.files").Array() {
+		if file.Get("path").Str != "/etc/kubernetes/kubelet.conf" {
+			continue
+		}
+		content, err := decodeDataURL(file.Get("contents.source").Str, file.Get("contents.compression").Str == "gzip")
+		if err != nil || len(content) == 0 {
+			continue
+		}
+		if json, err := manifest.ToJSON(content, manifest.YAML); err == nil {
+			source := o.At("spec", "config", "storage", "files", i, "contents", "source")
+			config = &Config{Form: Structured, Name: "kubelet.conf in MachineConfig " + o.Name, Owner: o.Ref, json: string(json), source: source, encoded: true}
+		}
+	}
+	return config
 }
 
 // largestConfig bounds a compressed file; a real one has a few kilobytes.

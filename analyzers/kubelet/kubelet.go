@@ -111,7 +111,7 @@ func (k *Kubelet) readVersion(c *bundle.Case) {
 
 // Minor is check.Minor, but takes OpenShift 3 of an unknown release for 3.11, the last.
 func Minor(c *bundle.Case) int {
-	if minor := check.Minor(c); minor > 0 || c.Version().Major != 3 {
+	if minor := check.Minor(c); minor > 0 || c.Version().Major != 3 && len(NodeGroups(c)) == 0 {
 		return minor
 	}
 	return 11

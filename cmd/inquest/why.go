@@ -24,7 +24,7 @@ func newWhy() *cobra.Command {
 
 		// dns
 
-		// gate
+		newWhyGate(opening),
 	)
 	return cmd
 }
@@ -69,4 +69,13 @@ func askOfTarget(opening *opening, answer func(*bundle.Case, why.Target) (*why.E
 		}
 		return answer(c, target)
 	}, cmd)
+}
+
+func newWhyGate(opening *opening) *cobra.Command {
+	return ask(opening, why.Gate, &cobra.Command{
+		Use:   "gate NAME",
+		Short: "Show a feature gate's value in each process, and what set it",
+		Example: `  inquest why gate CustomPodDNS -b case/
+  inquest why gate UserNamespacesSupport -b must-gather.tar.gz -o json`,
+	})
 }

@@ -1,0 +1,141 @@
+package gates
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+	replay "github.com/inquest/inquest/internal/replay/gates"
+)
+
+func describeMisplaced(p *check.Pass, key string, all []misplacement) check.Finding {
+	// The machine of which the case shows most tells the story.
+	m := all[max(slices.IndexFunc(all, func(m misplacement) bool { return m.target != nil && m.target.running != nil }), 0)]
+	reader := m.in.Binary
+	if reader.Process = m.readers[0]; m.target != nil {
+		reader = m.target.Binary
+	}
+	where := "on " + title(m.in.Binary)
+	if m.place.style == listStyle {
+		where = "under " + m.place.key
+	}
+	if m.in.group != "" {
+		where += " in " + m.in.group
+	}
+	f := check.Finding{
+		Subject: key, Severity: check.Warning, Confidence: check.Likely,
+		Summary:    fmt.Sprintf("Feature gate %s is set %s, where %s never sees it", m.Setting, where, title(reader)),
+		Cause:      m.whyIgnored(reader),
+		Objects:    []bundle.Ref{m.place.owner},
+		Evidence:   []bundle.Source{m.place.cite(m.Name)},
+		References: []string{gateReference},
+	}
+	for _, other := range all {
+		f.Objects = append(f.Objects, other.in.machines...)
+	}
+	if m.target == nil {
+		p.Skip(lacking(p.Case, reader.Process))
+		f.Cause += " The configuration of " + title(reader) + " was not collected, so the gate may be set there as well."
+		f.Fix = fmt.Sprintf("Unless it is there already, add %s to %s, and restart that process. It can be removed from %s.", m.Setting, sectionOf(reader), m.place.name())
+		if !m.certainlyIgnored() || m.harmless(p.Case, replay.Enabled(m.Name, reader.Minor, nil)) {
+			f.Severity = check.Info
+		}
+		return f
+	}
+
+	state := m.target.state(m.Name)
+	f.Cause += " " + m.effect(state)
+	f.Evidence = slices.Concat(f.Evidence, []bundle.Source{m.target.running.cite(m.Name)}, citeAll(m.Name, m.in.places()...),
+		[]bundle.Source{cmp.Or(m.target.editable(m.Name), m.target.layers[0]).cite(m.Name)})
+	// That another process ignores a gate rests on a search of its source, which can miss a reader.
+	if m.target.running != nil && m.certainlyIgnored() {
+		f.Confidence = check.Confirmed
+	}
+	if m.harmless(p.Case, state.Enabled) {
+		f.Severity = check.Info
+		f.Cause += " That is what the entry asks for, so nothing is wrong yet."
+	} else if users := featureOf(m.Name).usersOn(p.Case, machinesOf(m.target)); len(users) > 0 && state.Enabled {
+		f.Cause += fmt.Sprintf(" That is why %s still takes effect in pod %s.", featureOf(m.Name).field, check.Names(users))
+	}
+	f.Fix = m.fix(p.Case)
+	return f
+}
+
+func (m misplacement) certainlyIgnored() bool {
+	return m.place.process == "" || m.place.process == replay.Proxy && isOpenShift3(m.in.Binary)
+}
+
+// harmless reports whether the reader has the wanted value anyway, in whichever release this may be.
+func (m misplacement) harmless(c *bundle.Case, enabled bool) bool {
+	differsBefore := isOpenShift3(m.in.Binary) && !m.in.versionKnown(c) && replay.Enabled(m.Name, m.in.Minor-1, nil) != m.Enabled
+	return enabled == m.Enabled && !differsBefore
+}
+
+func (m misplacement) whyIgnored(reader replay.Binary) string {
+	cause := fmt.Sprintf("%s sets %s", sentence(m.place.file), m.Setting)
+	switch {
+	case m.place.process == "":
+		cause += " under " + m.place.key + ". No process takes its gates from there, and the entry raises no error."
+	case m.place.style == listStyle:
+		cause += " under " + m.place.key + ". That section configures only " + title(m.in.Binary) + ", which accepts the name without an error but does not read this gate."
+	default:
+		cause += " for " + title(m.in.Binary) + ", which accepts the name without an error but does not read this gate."
+	}
+	cause += fmt.Sprintf(" %s is read by %s", m.Name, titles(reader, m.readers))
+	if isOpenShift3(reader) {
+		return cause + ", and " + title(reader) + " takes its gates only from " + sectionOf(reader) + "."
+	}
+	return cause + "."
+}
+
+// effect says what the reader really has.
+func (m misplacement) effect(state State) string {
+	value := "keeps its default, which is " + onOrOff(state.Enabled)
+	if state.Where != "" {
+		value = "is " + onOrOff(state.Enabled)
+	}
+	running := m.target.running
+	switch {
+	case running == nil && state.Where != "":
+		return fmt.Sprintf("There %s %s, as %s says.", m.Name, value, state.Where)
+	case running == nil:
+		return fmt.Sprintf("Nothing sets it for %s, so %s %s.", title(m.target.Binary), m.Name, value)
+	case len(running.entries) == 0:
+		return fmt.Sprintf("%s has no --feature-gates flag, so %s %s.", sentence(running.name()), m.Name, value)
+	}
+	flags := make([]string, len(running.entries))
+	for i, entry := range running.entries {
+		flags[i] = "--feature-gates=" + entry.Text
+	}
+	return fmt.Sprintf("%s has only:%sSo %s %s.", sentence(running.name()), check.Verbatim(flags...), m.Name, value)
+}
+
+func (m misplacement) fix(c *bundle.Case) string {
+	remove := fmt.Sprintf("Remove %s from %s. ", m.Setting, m.place.name())
+	pl := m.target.editable(m.Name)
+	if pl == nil || m.target != m.in.kubelet && m.target != m.in {
+		return remove + setOn(c, m.target, m.Setting)
+	}
+	e := edit{in: m.target, place: pl, set: []replay.Setting{m.Setting}}
+	fix := fmt.Sprintf("Move the gate to %s. %s%sRemove %s from %s. %s", pl.key, e.open(c), e.write(), m.Setting, m.place.key, e.apply(c))
+	if api := OnAPIServer(c, m.Name); m.target.Process == replay.Kubelet && slices.Contains(m.readers, replay.APIServer) && api.Enabled != m.Enabled {
+		if m.Enabled {
+			return fix + fmt.Sprintf(" The API server reads this gate too, so master-config.yaml needs %s under apiServerArguments as well.", m.Setting)
+		}
+		return fix + " The API server will still accept pods that use the feature, unless the gate is also turned off under apiServerArguments in master-config.yaml."
+	}
+	return fix
+}
+
+// sectionOf names where a process takes its gates from.
+func sectionOf(b replay.Binary) string {
+	if !isOpenShift3(b) {
+		return "the feature gates of " + title(b)
+	}
+	return map[replay.Process]string{
+		replay.APIServer: "apiServerArguments in master-config.yaml", replay.ControllerManager: "controllerArguments in master-config.yaml",
+		replay.Kubelet: "kubeletArguments", replay.Proxy: "proxyArguments",
+	}[b.Process]
+}
