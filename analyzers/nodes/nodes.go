@@ -1,7 +1,13 @@
-// Package nodes holds the analyzers of that area.
+// Package nodes finds faults of nodes and of what manages them: readiness and
+// pressure, drains and the budgets that block them, machine config pools,
+// Machines, certificate requests and the kubelet's registration.
 package nodes
 
 import "github.com/inquest/inquest/analyzers/check"
 
 // All lists the area's analyzers.
-var All = []*check.Analyzer{}
+var All = []*check.Analyzer{
+	notReady, pressure, cordoned, pastOutage, overcommitted,
+	budgetBlocks, drainBlocked, configFailed, poolStuck,
+	machineNotRunning, csrPending, cannotRegister, hostNameWrong,
+}

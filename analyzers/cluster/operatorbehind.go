@@ -1,0 +1,49 @@
+package cluster
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+)
+
+var operatorBehind = &check.Analyzer{
+	ID:    "operator-version-behind",
+	Area:  check.Cluster,
+	Title: "Operator is not at the cluster's version",
+	Doc: "The last upgrade is recorded as complete, but a ClusterOperator reports another version. " +
+		"During an upgrade that is expected, and the upgrade's own finding covers it.",
+	Applies: check.OpenShift4,
+	Needs:   []check.Need{check.Gathered(kinds.ClusterVersion), check.Gathered(kinds.ClusterOperator)},
+	Run: func(p *check.Pass) {
+		changes := check.Changes(p.Case)
+		if len(changes) == 0 || changes[0].Running || changes[0].To == "" || bundle.IsPlaceholder(changes[0].To) {
+			return
+		}
+		last := changes[0]
+		for _, operator := range p.Objects(kinds.ClusterOperator) {
+			version, source := versionOf(operator)
+			// Add-ons publish ClusterOperators with versions of their own.
+			if version == last.To || !wasRelease(changes, version) {
+				continue
+			}
+			p.Report(check.Finding{
+				Subject: operator.Name, Severity: check.Warning, Confidence: check.Confirmed,
+				Summary:  "Operator " + operator.Name + " is at " + version + ", while the cluster is at " + last.To,
+				Cause:    "It was left behind by an upgrade. That happens when an override hides it from the cluster version operator, when it is unmanaged, or when the release no longer has it.",
+				Fix:      "Remove any override or Unmanaged state of it, and see what it reports:" + describeOperator(p.Case, operator.Name),
+				Objects:  []bundle.Ref{operator.Ref},
+				Evidence: []bundle.Source{source, last.Source.At("version")},
+				Because:  []check.Fact{check.Down.Of(operator.Ref)},
+			})
+		}
+	},
+}
+
+// wasRelease reports whether a version is in the cluster's history, or of the same major release as the newest.
+func wasRelease(changes []check.Change, version string) bool {
+	major, _, _ := strings.Cut(changes[0].To, ".")
+	return strings.HasPrefix(version, major+".") || slices.ContainsFunc(changes, func(c check.Change) bool { return c.To != "" && c.To == version })
+}

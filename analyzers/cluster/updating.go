@@ -1,0 +1,145 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/analyzers/nodes"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+)
+
+var updating = &check.Analyzer{
+	ID:    "cluster-updating",
+	Area:  check.Cluster,
+	Title: "Install or upgrade has not finished",
+	Doc: "The newest entry of the ClusterVersion's history is not Completed. The finding gives its age and what it waits for. " +
+		"Within its normal time the unready operators hang under it; once it is stuck, it hangs under what blocks it.",
+	Applies:    check.OpenShift4,
+	Needs:      []check.Need{check.Gathered(kinds.ClusterVersion)},
+	Signatures: nodes.PoolSignatures,
+	Run: func(p *check.Pass) {
+		if u := runningUpdate(p.Case); u != nil {
+			p.Report(u.finding(p.Case))
+		}
+	},
+}
+
+const (
+	// Most installs take 40 minutes, and the installer stops waiting at about this age.
+	slowInstall = 75 * time.Minute
+	// An operator is briefly unavailable while its pods roll out, or their node reboots.
+	usualBlip = 20 * time.Minute
+)
+
+// update is the install or upgrade in progress.
+type update struct {
+	check.Change
+	version         *bundle.Object
+	troubled, pools []bundle.Ref
+	stuck           bool
+}
+
+type updateKey struct{}
+
+func runningUpdate(c *bundle.Case) *update {
+	return bundle.Memo(c, updateKey{}, func() *update {
+		change, running := check.InProgress(c)
+		if !running {
+			return nil
+		}
+		u := &update{Change: change, version: c.Object(change.Of), troubled: troubledOperators(c)}
+		if change.Install {
+			u.stuck = check.Older(u.version, u.Started, slowInstall)
+			return u
+		}
+		u.pools = nodes.StuckPools(c)
+		failing, fails := check.ConditionIs(u.version, "Failing", "True")
+		u.stuck = len(u.pools) > 0 || check.Older(u.version, u.Started, u.Usual) || fails && !check.Newer(u.version, failing.Since, usualBlip)
+		return u
+	})
+}
+
+// excuses reports whether the update accounts for an operator's condition.
+func (u *update) excuses(operator *bundle.Object, condition bundle.Condition) bool {
+	return u != nil && !u.stuck && (u.Install || check.Newer(operator, condition.Since, usualBlip) && u.Covers(condition.Since))
+}
+
+func (u *update) name() string {
+	switch {
+	case u.Install:
+		return "install of " + cmp.Or(u.To, "the cluster")
+	case u.From == "":
+		return "upgrade to " + cmp.Or(u.To, "a new release")
+	}
+	return "upgrade from " + u.From + " to " + cmp.Or(u.To, "a new release")
+}
+
+func (u *update) finding(c *bundle.Case) check.Finding {
+	status, fails := check.ConditionIs(u.version, "Failing", "True")
+	if !fails {
+		status, _ = u.version.Condition("Progressing")
+	}
+	awaited := operatorsNamed(c, status.Message)
+	blockers := slices.DeleteFunc(slices.Clone(u.troubled), func(ref bundle.Ref) bool { return len(awaited) > 0 && !slices.Contains(awaited, ref) })
+	f := check.Finding{
+		Subject: "update", Severity: check.Warning, Confidence: check.Confirmed,
+		Summary:  "The " + u.name() + " has been in progress" + check.Lasting(u.version, u.Started),
+		Cause:    u.progress(c, awaited, blockers) + check.Reports(status.Message),
+		Objects:  slices.Concat([]bundle.Ref{u.Of}, u.pools, blockers),
+		Evidence: []bundle.Source{check.Telling(status), u.Source.At("state")},
+	}
+	if !u.stuck {
+		f.Since, f.Shows = u.Started, []check.Fact{check.Updating.Of(u.Of)}
+		f.Fix = "Operators come and go until it is complete. Let it run, and collect again if this shows no progress for half an hour:" + check.ClientLine(c, "get", "clusterversion")
+		if !fails && !u.Install && len(u.troubled) == 0 {
+			f.Severity = check.Info
+		}
+		return f
+	}
+	f.Summary += " and is stuck"
+	f.Shows = []check.Fact{check.Blocked.Of(u.Of), check.Down.Of(u.Of)}
+	f.Because = slices.Concat(check.Blocked.OfEach(u.pools), check.Down.OfEach(blockers))
+	if len(awaited) > 0 && len(blockers) == 0 {
+		f.Because = append(f.Because, operatorCauses(c, c.Object(awaited[0]), status.Message)...)
+	}
+	switch first := slices.Concat(blockers, awaited); {
+	case len(u.pools) > 0:
+		f.Fix = "Clear what holds up the pool, and the upgrade goes on by itself. Do not force it or start another."
+	case len(first) > 0:
+		f.Fix = "Start with the " + first[0].Name + " operator; the rest goes on by itself once the operators are healthy:" + describeOperator(c, first[0].Name)
+	default:
+		f.Fix = versionOperatorFix(c, status.Message)
+	}
+	if u.Install {
+		f.Severity, f.Shows = check.Critical, append(f.Shows, check.Updating.Of(u.Of))
+	}
+	return f
+}
+
+// progress says how far the update is, and what it waits for.
+func (u *update) progress(c *bundle.Case, awaited, blockers []bundle.Ref) string {
+	operators, done := c.Objects(kinds.ClusterOperator), 0
+	for _, operator := range operators {
+		if version, _ := versionOf(operator); version == u.To && !slices.Contains(u.troubled, operator.Ref) {
+			done++
+		}
+	}
+	sentences := "It has not completed."
+	if len(operators) > 0 {
+		sentences = fmt.Sprintf("Of the %d collected operators, %d are healthy at the new version.", len(operators), done)
+	}
+	if len(u.pools) > 0 {
+		sentences += " MachineConfigPool " + check.Names(u.pools) + " cannot finish updating its nodes."
+	}
+	if len(blockers) == 0 {
+		blockers = awaited
+	}
+	if len(blockers) > 0 {
+		sentences += " It waits for " + check.Names(blockers) + "."
+	}
+	return sentences
+}

@@ -1,0 +1,48 @@
+package nodes
+
+import (
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+)
+
+var cordoned = &check.Analyzer{
+	ID:    "node-cordoned",
+	Area:  check.Nodes,
+	Title: "Node takes no new pods",
+	Doc: "The node is marked unschedulable, and neither an update nor the removal of its Machine accounts for that. " +
+		"A cordon less than half an hour old is only noted.",
+	Needs:      []check.Need{check.Objects(kinds.Node)},
+	Signatures: []*bundle.Signature{evictionRefused},
+	Run: func(p *check.Pass) {
+		for _, n := range p.Nodes() {
+			if !n.Spec.Unschedulable || updating(n) || beingRemoved(p.Case, n) || stuckDrains(p.Case)[n.Name] != nil {
+				continue
+			}
+			since := cordonedAt(n)
+			f := check.Finding{
+				Subject: "cordoned", Severity: check.Warning, Confidence: check.Confirmed,
+				Summary:  "Node " + n.Name + " is cordoned",
+				Cause:    "It has been marked unschedulable" + check.Lasting(n.Object, since) + ", and no machine config update is working on it. No new pod is placed there.",
+				Fix:      "If the maintenance is over, run:" + uncordon(p.Case, n),
+				Objects:  []bundle.Ref{n.Ref},
+				Evidence: []bundle.Source{n.At("spec", "unschedulable")},
+				Since:    since,
+				Merged:   rewordNodes("are cordoned"),
+				Shows:    []check.Fact{check.Unschedulable.Of(n.Ref)},
+			}
+			// Installers of OpenShift 3 before 3.9 cordon the masters for good.
+			if check.Newer(n.Object, since, check.UsualNodeUpdate) || inControlPlane(n) && p.Version().Major == 3 && check.Minor(p.Case) < 9 {
+				f.Severity = check.Info
+			}
+			p.Report(f)
+		}
+	},
+}
+
+func uncordon(c *bundle.Case, n *bundle.Node) string {
+	if check.OpenShift(c) {
+		return check.ClientLine(c, "adm", "uncordon", n.Name)
+	}
+	return check.ClientLine(c, "uncordon", n.Name)
+}

@@ -1,0 +1,104 @@
+package nodes
+
+import (
+	"slices"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+)
+
+var drainBlocked = &check.Analyzer{
+	ID:    "drain-blocked",
+	Area:  check.Nodes,
+	Title: "Node's drain does not finish",
+	Doc: "A cordoned node still has pods that cannot be evicted. The finding names them and the disruption budgets that hold them, " +
+		"from the pods or else from the drain's log. A drain within its normal time is not reported.",
+	Needs:      []check.Need{check.Objects(kinds.Node)},
+	Signatures: []*bundle.Signature{evictionRefused},
+	Run: func(p *check.Pass) {
+		for _, n := range p.Nodes() {
+			if d := stuckDrains(p.Case)[n.Name]; d != nil {
+				p.Report(drainFinding(p.Case, n, d))
+			}
+		}
+	},
+}
+
+func drainFinding(c *bundle.Case, n *bundle.Node, d *drain) check.Finding {
+	f := check.Finding{
+		Subject: "drain", Severity: check.Warning, Confidence: check.Confirmed,
+		Summary: "The drain of node " + n.Name + " is stuck",
+		Cause:   "The node has been waiting to be drained" + check.Lasting(n.Object, d.since) + ".",
+		Objects: []bundle.Ref{n.Ref},
+		Merged:  rewordNodes("cannot be drained"),
+		Shows:   []check.Fact{check.Blocked.Of(n.Ref), check.Unschedulable.Of(n.Ref)},
+	}
+	if !d.automatic {
+		f.Confidence = check.Likely
+		f.Cause = "The node has been cordoned" + check.Lasting(n.Object, d.since) + ", and the only collected pods left to evict are those that a budget protects."
+	}
+	if len(d.holds) > 0 {
+		explainHolds(c, &f, d.holds)
+	} else {
+		explainLeftovers(c, &f, n, d.left)
+	}
+	if drainFailed(n) {
+		f.Evidence = append(f.Evidence, configStateAt(n, "reason"))
+	} else if drainRequested(n) {
+		f.Evidence = append(f.Evidence, configStateAt(n, "desiredDrain"))
+	} else {
+		f.Evidence = append(f.Evidence, n.At("spec", "unschedulable"))
+	}
+	return f
+}
+
+func explainHolds(c *bundle.Case, f *check.Finding, holds []hold) {
+	var pods, budgets []bundle.Ref
+	for _, h := range holds {
+		pods, f.Evidence = append(pods, h.pod), append(f.Evidence, h.logged)
+		for _, b := range h.budgets {
+			if !slices.Contains(budgets, b.Ref) {
+				budgets, f.Evidence = append(budgets, b.Ref), append(f.Evidence, b.At("status", "disruptionsAllowed"))
+			}
+		}
+	}
+	holder := "a PodDisruptionBudget"
+	if len(budgets) > 0 {
+		holder = "PodDisruptionBudget " + check.Names(budgets)
+	}
+	f.Summary += " on " + holder
+	f.Cause += " Evicting " + check.Names(pods) + " would violate " + holder + ", so the eviction is refused each time."
+	f.Fix = "Make the budget allow one disruption. If the application can bear the interruption, deleting the pod also lets the drain go on, since a deletion is not checked against the budget."
+	if pods[0].Namespace != "" {
+		f.Fix += check.ClientLine(c, "delete", "pod", pods[0].Name, "-n", pods[0].Namespace)
+	}
+	f.Objects, f.Because = slices.Concat(f.Objects, pods, budgets), check.Blocked.OfEach(budgets)
+}
+
+func explainLeftovers(c *bundle.Case, f *check.Finding, n *bundle.Node, left []*bundle.Pod) {
+	f.Because = []check.Fact{check.Down.Of(n.Ref)}
+	f.Fix = "See which pods the drain waits for:" + controllerLog(c)
+	terminating := slices.DeleteFunc(slices.Clone(left), func(pod *bundle.Pod) bool { return pod.DeletionTimestamp == nil })
+	if len(terminating) > 0 {
+		f.Cause += " It waits for " + check.Names(refsOf(terminating)) + " to finish terminating."
+		f.Evidence = append(f.Evidence, terminating[0].At("metadata", "deletionTimestamp"))
+		f.Because = append(f.Because, check.Down.OfEach(refsOf(terminating))...)
+		return
+	}
+	f.Cause += check.Reports(configState(n, "reason")) + " The case does not show which pod holds it."
+	if suspects := rigidBudgets(c); len(suspects) > 0 && n.Ready() {
+		f.Confidence, f.Because = check.Likely, check.Blocked.OfEach(suspects)
+		f.Cause += " PodDisruptionBudget " + check.Names(suspects) + " never allows an eviction, and its pods were not collected."
+	}
+}
+
+// rigidBudgets lists the budgets that would stop any drain, and whose pods could be on any node.
+func rigidBudgets(c *bundle.Case) (refs []bundle.Ref) {
+	for _, o := range c.Objects(kinds.PodDisruptionBudget) {
+		if b := closedBudget(o); b != nil && b.neverAllows() && len(b.pods(c)) == 0 {
+			refs = append(refs, b.Ref)
+		}
+	}
+	return refs
+}

@@ -1,0 +1,116 @@
+package nodes
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+)
+
+var machineNotRunning = &check.Analyzer{
+	ID:    "machine-not-running",
+	Area:  check.Nodes,
+	Title: "Machine has failed, or is stuck being created or deleted",
+	Doc: "A Machine has an error, its instance is stopped, or it has been in a phase other than Running for over half an hour " +
+		"(an hour and a half on bare metal). The finding says at which step it stopped.",
+	Applies: check.OpenShift4,
+	Needs:   []check.Need{check.Gathered(kinds.Machine)},
+	Run: func(p *check.Pass) {
+		for _, m := range p.Objects(kinds.Machine) {
+			f := check.Finding{
+				Severity: check.Warning, Confidence: check.Confirmed,
+				Objects:  []bundle.Ref{m.Ref},
+				Evidence: []bundle.Source{m.At("status", "phase")},
+				Shows:    []check.Fact{check.Down.Of(m.Ref)},
+			}
+			if state := explainMachine(p.Case, &f, m); state != "" {
+				f.Subject, f.Summary = state+f.Fix, "Machine "+m.Name+" is "+state
+				f.Merged = rewordFor(kinds.Machine, "Machine", "are "+state, "")
+				p.Report(f)
+			}
+		}
+	},
+}
+
+var providerErrors = []check.Meaning{
+	{Phrases: []string{"Can't find created instance", "can't find created instance", "InstanceMissing", "nstance not found"},
+		Cause: "Its instance was removed outside the cluster.", Fix: "Delete the Machine, so that its MachineSet creates another."},
+	{Phrases: []string{"uota", "QUOTA", "LimitExceeded"},
+		Cause: "The cloud account's quota does not allow another instance.", Fix: "Raise the quota, then delete the Machine so that it is created again."},
+	{Phrases: []string{"InsufficientInstanceCapacity", "RESOURCE_POOL_EXHAUSTED", "SkuNotAvailable", "AllocationFailed", "No available BareMetalHost"},
+		Cause: "The provider has no capacity of that type in that place.", Fix: "Choose another instance type or zone in the MachineSet, or add hosts, then delete the Machine."},
+	{Phrases: []string{"UnauthorizedOperation", "AuthFailure", "AuthorizationFailed", "incorrect user name or password", "Permission to perform"},
+		Cause: "The provider refuses the machine API's account.", Fix: "Correct the account or its permissions in the Secret that the Machine's providerSpec names."},
+}
+
+// explainMachine fills in the finding and gives the Machine's state in a few words, or "" if nothing is wrong.
+func explainMachine(c *bundle.Case, f *check.Finding, m *bundle.Object) string {
+	phase, failure := m.Get("status.phase").Str, m.Get("status.errorMessage").Str
+	usual := check.UsualNodeUpdate
+	if strings.HasPrefix(m.Get("spec.providerSpec.value.kind").Str, "BareMetal") {
+		usual *= 3 // the host is inspected and imaged first
+	}
+	const stateAnnotation = "machine.openshift.io/instance-state"
+	switch instance := m.Annotation(stateAnnotation); {
+	case phase == "Deleting":
+		if check.Newer(m, m.Get("metadata.deletionTimestamp").Time(), check.UsualNodeUpdate) {
+			return ""
+		}
+		explainDeletion(c, f, m)
+		return "stuck in deletion"
+	case phase == "Failed" || failure != "":
+		explainProviderError(c, f, failure, m.At("status", "errorMessage"))
+		return "in error"
+	case phase == "Running":
+		if _, off := check.MeaningOf(strings.ToLower(instance), []check.Meaning{{Phrases: []string{"stopped", "terminated", "poweredoff", "deallocated", "shutoff"}}}); !off {
+			return ""
+		}
+		f.Cause, f.Fix = "The provider gives the state of its instance as "+check.Quote(instance)+".", "Start the instance, or delete the Machine so that it is replaced."
+		f.Evidence = []bundle.Source{m.At("metadata", "annotations", stateAnnotation)}
+		return "switched off"
+	case check.Newer(m, m.Created(), usual) || m.Get("status.nodeRef").Exists() || phase == "" && !check.Older(m, m.Created(), usual):
+		return ""
+	case phase == "Provisioned":
+		f.Cause = "Its instance was created, but has had no node" + check.Lasting(m, m.Created()) + ". It did not boot, could not fetch its Ignition config, or its kubelet was not let in."
+		f.Fix = "Read the instance's console, check that it reaches the internal API name on ports 22623 and 6443, and look for pending requests:" + check.ClientLine(c, "get", "csr")
+		f.Because = unadmitted.OfEach(machineNames(c, m))
+		return "provisioned without a node"
+	}
+	failed := m.Get(`status.providerStatus.conditions.#(status=="False").message`).Str
+	explainProviderError(c, f, failed, m.At("status", "providerStatus", "conditions").Containing(failed))
+	f.Cause = "It has had no instance" + check.Lasting(m, m.Created()) + ". " + f.Cause
+	return "stuck in provisioning"
+}
+
+func machineNames(c *bundle.Case, m *bundle.Object) []bundle.Ref {
+	names := []bundle.Ref{c.Machine(m.Name)}
+	for _, address := range m.Get("status.addresses.#.address").Array() {
+		names = append(names, c.Machine(address.Str))
+	}
+	return names
+}
+
+func explainProviderError(c *bundle.Case, f *check.Finding, message string, source bundle.Source) {
+	meaning, _ := check.MeaningOf(message, providerErrors, check.LookupErrors, check.ConnectionErrors)
+	f.Cause = cmp.Or(meaning.Cause, "The machine controller could not create or find its instance.") + check.Reports(message)
+	f.Fix = cmp.Or(meaning.Fix, "Correct the MachineSet's providerSpec, then delete the Machine, since a failed one is not retried. The controller's log has more:"+
+		check.ClientLine(c, "logs", "-n", f.Objects[0].Namespace, "deployment/machine-api-controllers", "-c", "machine-controller"))
+	if message != "" {
+		f.Evidence = append([]bundle.Source{source}, f.Evidence...)
+	}
+}
+
+func explainDeletion(c *bundle.Case, f *check.Finding, m *bundle.Object) {
+	f.Cause = "It has been in deletion" + check.Lasting(m, m.Get("metadata.deletionTimestamp").Time()) + "."
+	f.Fix = "A Machine goes once its lifecycle hooks are removed and its node is drained. See which of those is left:" +
+		check.ClientLine(c, "describe", kinds.Machine.Resource(), m.Name, "-n", m.Namespace)
+	for _, step := range []string{"Drainable", "Drained", "Terminable"} {
+		if condition, waits := check.ConditionIs(m, step, "False"); waits {
+			f.Cause, f.Evidence = f.Cause+check.Reports(condition.Message), append(f.Evidence, check.Telling(condition))
+			break
+		}
+	}
+	f.Because = []check.Fact{check.Blocked.Of(kinds.Node.Ref("", m.Get("status.nodeRef.name").Str))}
+}

@@ -1,0 +1,185 @@
+package nodes
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+)
+
+var poolStuck = &check.Analyzer{
+	ID:    "pool-not-updated",
+	Area:  check.Nodes,
+	Title: "Machine config pool is degraded or does not finish updating",
+	Doc: "A pool is Degraded, is paused with an update waiting, or has a rollout that waits for a node. " +
+		"A rollout that takes up to half an hour a node is only noted.",
+	Applies:    check.OpenShift4,
+	Needs:      []check.Need{check.Gathered(kinds.MachineConfigPool)},
+	Signatures: []*bundle.Signature{evictionRefused, fileDrifted},
+	Run: func(p *check.Pass) {
+		for _, o := range p.Objects(kinds.MachineConfigPool) {
+			if f, ok := poolFinding(p.Case, o); ok {
+				p.Report(f)
+			}
+		}
+	},
+}
+
+// PoolSignatures must be declared by an analyzer that calls StuckPools.
+var PoolSignatures = poolStuck.Signatures
+
+// StuckPools lists the pools that are degraded, or whose rollout does not move.
+func StuckPools(c *bundle.Case) (stuck []bundle.Ref) {
+	for _, o := range c.Objects(kinds.MachineConfigPool) {
+		if f, _ := poolFinding(c, o); slices.Contains(f.Shows, check.Blocked.Of(o.Ref)) {
+			stuck = append(stuck, o.Ref)
+		}
+	}
+	return stuck
+}
+
+var reportingNode = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)Node (\S+) is reporting: "(.*?)(?:", Node |"?$)`)
+})
+
+func members(c *bundle.Case, pool *bundle.Object) []*bundle.Node {
+	decoded := bundle.Decode[selectorSpec](pool)
+	return slices.DeleteFunc(slices.Clone(c.Nodes()), func(n *bundle.Node) bool {
+		// A node of a custom pool has the worker label too, so its config's name says more.
+		if name, ok := strings.CutPrefix(configState(n, "desiredConfig"), "rendered-"); ok {
+			return name[:max(strings.LastIndexByte(name, '-'), 0)] != pool.Name
+		}
+		return decoded == nil || !matches(decoded.Spec.NodeSelector, n.Labels)
+	})
+}
+
+// obstacles says which of a pool's nodes keep it from going on, and gives the facts that would explain those.
+func obstacles(c *bundle.Case, nodes []*bundle.Node) (sentences string, facts []check.Fact) {
+	for _, sort := range []struct {
+		words string
+		state check.State
+		holds func(*bundle.Node) bool
+	}{
+		{"cannot be drained", check.Blocked, func(n *bundle.Node) bool { return stuckDrains(c)[n.Name] != nil }},
+		{"cannot apply the configuration", check.Blocked, configDegraded},
+		{"must be Ready again first", check.Down, func(n *bundle.Node) bool {
+			_, known := n.Condition("Ready")
+			return known && !n.Ready() && expectedDown(n) == ""
+		}},
+		{"must be uncordoned first", check.Unschedulable, func(n *bundle.Node) bool { return n.Spec.Unschedulable && !updating(n) }},
+	} {
+		var refs []bundle.Ref
+		nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *bundle.Node) bool {
+			held := sort.holds(n)
+			if held {
+				refs = append(refs, n.Ref)
+			}
+			return held
+		})
+		if len(refs) > 0 {
+			sentences += " Node " + check.Names(refs) + " " + sort.words + "."
+			facts = append(facts, sort.state.OfEach(refs)...)
+		}
+	}
+	return sentences, facts
+}
+
+func poolFinding(c *bundle.Case, pool *bundle.Object) (check.Finding, bool) {
+	nodes := members(c, pool)
+	updated, all := pool.Get("status.updatedMachineCount").Int(), pool.Get("status.machineCount").Int()
+	name := "MachineConfigPool " + pool.Name
+	f := check.Finding{
+		Subject: pool.Name, Severity: check.Warning, Confidence: check.Confirmed,
+		Cause:   fmt.Sprintf("%d of its %d nodes are on %s.", updated, all, cmp.Or(pool.Get("spec.configuration.name").Str, "the newest configuration")),
+		Fix:     "Clear what holds up that node, and the pool goes on by itself.",
+		Objects: []bundle.Ref{pool.Ref},
+		Shows:   []check.Fact{check.Blocked.Of(pool.Ref)},
+	}
+	rollout, _ := check.Rollout(c, pool)
+	switch degraded, isDegraded := degradedCondition(pool); {
+	case isDegraded:
+		f.Summary, f.Shows = name+" is degraded", append(f.Shows, check.Down.Of(pool.Ref))
+		explainDegraded(c, &f, pool, degraded, nodes)
+	case pool.Get("spec.paused").Bool() && updated < all:
+		f.Summary = name + " is paused with an update waiting"
+		f.Cause += " While it is paused its nodes get no configuration change and no upgrade."
+		f.Fix = "When its nodes may reboot, run:" + check.ClientLine(c, "patch", "mcp", pool.Name, "--type=merge", "-p", `{"spec":{"paused":false}}`)
+		f.Evidence = []bundle.Source{pool.At("spec", "paused")}
+		if pool.Name != "master" {
+			f.Shows = nil // pausing workers is a supported way to upgrade the control plane alone
+		}
+	case !rollout.Running:
+		return check.Finding{}, false
+	default:
+		explainRollout(c, &f, pool, rollout, nodes)
+	}
+	return f, true
+}
+
+func explainRollout(c *bundle.Case, f *check.Finding, pool *bundle.Object, rollout check.Change, nodes []*bundle.Node) {
+	condition, _ := pool.Condition("Updating")
+	waitsFor, because := obstacles(c, nodes)
+	f.Evidence = []bundle.Source{check.Telling(condition), pool.At("status", "updatedMachineCount")}
+	f.Summary = "MachineConfigPool " + pool.Name + " has been updating" + check.Lasting(pool, rollout.Started)
+	var working []bundle.Ref
+	for _, n := range nodes {
+		if updating(n) {
+			working = append(working, n.Ref)
+		}
+	}
+	// Nodes that are out of service use up maxUnavailable; while another is being updated, there is room.
+	held := slices.ContainsFunc(because, func(fact check.Fact) bool { return len(working) == 0 || slices.Contains(working, fact.Of) })
+	overdue := check.Older(pool, rollout.Started, rollout.Usual)
+	if waitsFor != "" && (held || overdue) {
+		f.Summary, f.Cause, f.Because = f.Summary+" and is stuck", f.Cause+waitsFor, because
+		return
+	}
+	if len(working) > 0 {
+		f.Cause += " It is working on " + check.Names(working) + "."
+	}
+	if overdue {
+		f.Summary += ", longer than its nodes should need"
+		f.Fix = "See what the controller waits for:" + controllerLog(c)
+		return
+	}
+	f.Severity, f.Since, f.Fix = check.Info, rollout.Started, "Nothing: each node is drained and rebooted in turn."
+	f.Shows = slices.Concat(check.Updating.OfEach(append(working, pool.Ref)), check.Unschedulable.OfEach(working))
+	f.Because = []check.Fact{check.Updating.Of(kinds.ClusterVersion.Ref("", "version"))}
+}
+
+func degradedCondition(pool *bundle.Object) (bundle.Condition, bool) {
+	for _, conditionType := range []string{"RenderDegraded", "NodeDegraded", "Degraded"} {
+		if condition, ok := check.ConditionIs(pool, conditionType, "True"); ok {
+			return condition, true
+		}
+	}
+	return bundle.Condition{}, false
+}
+
+func explainDegraded(c *bundle.Case, f *check.Finding, pool *bundle.Object, degraded bundle.Condition, nodes []*bundle.Node) {
+	waitsFor, because := obstacles(c, nodes)
+	f.Evidence = []bundle.Source{check.Telling(degraded)}
+	if showsContent(degraded.Message) {
+		f.Evidence = []bundle.Source{degraded.Source.At("type")}
+	}
+	match := reportingNode().FindStringSubmatch(degraded.Message)
+	switch {
+	case degraded.Type == "RenderDegraded":
+		f.Cause = "Its MachineConfigs cannot be merged into one configuration, so no change reaches its nodes." + check.Reports(degraded.Message)
+		f.Fix = "Correct or delete the MachineConfig that the message names, or else the newest one:" + check.ClientLine(c, "get", "machineconfigs", "--sort-by=.metadata.creationTimestamp")
+	case slices.ContainsFunc(because, func(fact check.Fact) bool { return fact.State == check.Blocked }) || match == nil && waitsFor != "":
+		f.Cause, f.Because = f.Cause+waitsFor, because
+	case match != nil:
+		f.Summary += " by node " + match[1] + ": " + explainConfigFailure(c, f, match[1], match[2])
+		f.Objects = append(f.Objects, kinds.Node.Ref("", match[1]))
+	default:
+		f.Cause += check.Reports(degraded.Message)
+		f.Fix = "See which node or configuration fails:" + check.ClientLine(c, "describe", "mcp", pool.Name)
+	}
+}
