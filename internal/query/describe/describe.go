@@ -118,7 +118,7 @@ func (d *description) summary() {
 	table := resources.NewTable(d.c, d.o.Kind, []*bundle.Object{d.o})
 	for i, column := range table.Columns {
 		cell := table.Rows[0].Cells[i]
-		if column.Name == "" || cell == none || slices.Contains([]string{"NAME", "AGE", "CREATED AT", "CONTAINERS", "IMAGES"}, column.Name) {
+		if column.Name == "" || cell == none || slices.Contains([]string{"NAME", "AGE", "CREATED AT", "DATA", "CONTAINERS", "IMAGES"}, column.Name) {
 			continue
 		}
 		label := strings.ToLower(column.Name)
@@ -126,7 +126,7 @@ func (d *description) summary() {
 	}
 }
 
-var acronyms = strings.NewReplacer("Ip", "IP", "-ip", " IP", "Os-", "OS ", "Csv", "CSV", "Uid", "UID", "Pv", "PV")
+var acronyms = strings.NewReplacer("Ip", "IP", "-ip", " IP", "-version", " version", "-runtime", " runtime", "Os-", "OS ", "Csv", "CSV", "Uid", "UID", "Pv", "PV")
 
 func (d *description) details() {
 	shown := []string{"apiVersion", "kind", "metadata", "status.conditions"}

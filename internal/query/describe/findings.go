@@ -18,7 +18,9 @@ func (d *description) concerns(children []resources.Group) func(bundle.Ref) bool
 			refs[child.Ref] = true
 		}
 	}
-	return func(ref bundle.Ref) bool { return refs[ref] || d.o.Kind == kinds.Namespace && ref.Namespace == d.o.Name }
+	return func(ref bundle.Ref) bool {
+		return refs[ref] || d.o.Kind == kinds.Namespace && ref.Namespace == d.o.Name
+	}
 }
 
 func (p *page) findings(result *run.Result, concerns func(bundle.Ref) bool) {
@@ -31,7 +33,11 @@ func (p *page) findings(result *run.Result, concerns func(bundle.Ref) bool) {
 		}
 	}
 	if len(found) == 0 {
-		p.field("Findings", none)
+		caveat := ""
+		if len(result.Skipped) > 0 {
+			caveat = " (some checks lacked data; see inquest analyze)"
+		}
+		p.field("Findings", none+caveat)
 		return
 	}
 	p.section("Findings", func() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,7 +34,7 @@ func Host(h *bundle.Host, options Options) string {
 	p.field("CPU", processors(h))
 	p.field("Memory", memory(h)...)
 	p.field("Clock", clock(h)...)
-	p.tableOr("Disks", notCollected, []string{"MOUNT", "DEVICE", "TYPE", "SIZE", "USED", "INODES", "MODE"}, mapped(h.Filesystems(), filesystem))
+	p.tableOr("Disks", notCollected, []string{"MOUNT", "DEVICE", "TYPE", "SIZE", "USED", "INODES", "MODE"}, mapped(disks(h), filesystem))
 	p.tableOr("Network", notCollected, []string{"INTERFACE", "STATE", "MTU", "ADDRESSES"}, mapped(h.Interfaces(), func(i bundle.Interface) []string {
 		return []string{i.Name, i.State, strings.TrimPrefix(strconv.Itoa(i.MTU), "0"), strings.Join(mapped(i.Addresses, netip.Prefix.String), ", ")}
 	}))
@@ -107,6 +108,13 @@ func clock(h *bundle.Host) []string {
 		lines = append(lines, server.Name+" ("+state+")")
 	}
 	return lines
+}
+
+// disks leaves out images, which are always full, and the mounts that each container adds.
+func disks(h *bundle.Host) []bundle.Filesystem {
+	return slices.DeleteFunc(slices.Clone(h.Filesystems()), func(f bundle.Filesystem) bool {
+		return f.Mount != "/" && (f.Type == "squashfs" || f.Type == "overlay" || f.Device == "shm" || f.Type == "tmpfs" && strings.Contains(f.Mount, "/pods/"))
+	})
 }
 
 func filesystem(f bundle.Filesystem) []string {

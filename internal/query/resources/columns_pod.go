@@ -104,7 +104,7 @@ func (p *podState) readInitContainers(it *item, sidecars []string) (ofSidecars r
 
 // readContainers takes the status from the first container that is waiting or has ended.
 func (p *podState) readContainers(it *item) {
-	var first, firstFailure string
+	var first string
 	running := false
 	for _, container := range it.get("status.containerStatuses").Array() {
 		p.restarts.add(container)
@@ -115,9 +115,6 @@ func (p *podState) readContainers(it *item) {
 			first = cmp.Or(first, waitingFor)
 		case present(ended):
 			first = cmp.Or(first, howEnded(ended))
-			if ended.Get("exitCode").Int() != 0 {
-				firstFailure = cmp.Or(firstFailure, howEnded(ended))
-			}
 		case present(state.Get("running")) && container.Get("ready").Bool():
 			running = true
 			p.ready++
@@ -127,8 +124,6 @@ func (p *podState) readContainers(it *item) {
 	case p.status != "Completed":
 	case running && it.conditionIs("True", "Ready"):
 		p.status = "Running"
-	case firstFailure != "":
-		p.status = firstFailure
 	case running:
 		p.status = "NotReady"
 	}

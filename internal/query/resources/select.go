@@ -79,11 +79,12 @@ func Select(c *bundle.Case, r Request) (*Selection, error) {
 			return nil, errors.New("hosts have no labels or fields to select by")
 		}
 		group, err := r.find(c, want)
+		_, missing := errors.AsType[*Miss](err)
 		switch {
 		case err == nil:
 			s.add(group)
 			listed = append(listed, want)
-		case want.optional:
+		case want.optional && missing:
 			skipped = append(skipped, want)
 		default:
 			s.Misses = append(s.Misses, err)

@@ -3,6 +3,7 @@ package resources
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/fields"
@@ -53,6 +54,23 @@ func (s Selector) Matches(o *bundle.Object) bool {
 		}
 	}
 	return s.labels == nil || s.labels.Matches(setOf(o.Get("metadata.labels")))
+}
+
+// sparseFields are those that an API server selects by, and that every object of a case may well lack.
+var sparseFields = []string{
+	"metadata.namespace", "spec.nodeName", "spec.hostNetwork", "spec.unschedulable", "spec.serviceAccountName", "spec.schedulerName",
+	"status.podIP", "status.nominatedNodeName", "status.successful", "status.replicas", "involvedObject.fieldPath", "involvedObject.namespace", "reportingComponent",
+}
+
+// checkFields catches a misspelt field, which would otherwise match nothing or, with !=, everything.
+func (s Selector) checkFields(objects []*bundle.Object) error {
+	for _, want := range s.fields {
+		has := func(o *bundle.Object) bool { return fieldOf(o, want.Field) != "" }
+		if len(objects) > 0 && !slices.Contains(sparseFields, want.Field) && !slices.ContainsFunc(objects, has) {
+			return fmt.Errorf("field selector: no %s in the case has the field %s", objects[0].Kind.Name, want.Field)
+		}
+	}
+	return nil
 }
 
 func fieldIs(o *bundle.Object, field, want string) bool {
