@@ -44,9 +44,10 @@ func (r *Report) render(s style, all bool) string {
 	p.section("Findings")
 	for _, f := range r.Findings {
 		p.line(p.item, p.prose(fmt.Sprintf("%-8s %s: %s (%s)", f.How, f.Severity, f.Summary, f.Analyzer)))
-		if f.How == OnlyOld {
+		switch f.How {
+		case OnlyOld:
 			p.line(p.detail, p.prose("NEW cannot tell; "+f.Unchecked))
-		} else if f.How == OnlyNew {
+		case OnlyNew:
 			p.line(p.detail, p.prose("OLD cannot tell; "+f.Unchecked))
 		}
 		p.fields(f.Fields)
