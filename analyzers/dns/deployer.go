@@ -98,7 +98,7 @@ func (r *rollout) lostConfigFinding(c *bundle.Case) check.Finding {
 func (r *rollout) lostConfigCause(c *bundle.Case) string {
 	cause := "The DeploymentConfig was not collected, but the API server would not have stored it with dnsPolicy None and no dnsConfig. "
 	if template := r.template(); template != nil {
-		cause = fmt.Sprintf("The pod template is valid: it sets dnsPolicy None and a dnsConfig (%s). ", describeDNSConfig(template.Spec.DNSConfig))
+		cause = fmt.Sprintf("The pod template is valid: it sets dnsPolicy None and a dnsConfig (%s). ", DescribeConfig(template.Spec.DNSConfig))
 	}
 	deployer := "the deployer pod"
 	if name := r.deployerPod(); name != "" {
@@ -125,8 +125,8 @@ func (r *rollout) lostConfigCause(c *bundle.Case) string {
 	return cause + fmt.Sprintf(" The case does not show the exact version; the bug is in 3.10 and 3.11.16, and gone by %s.", resolvconf.DeployerFixedIn)
 }
 
-// describeDNSConfig is "nameserver 10.0.0.2; search domains a.example and b.example".
-func describeDNSConfig(config *corev1.PodDNSConfig) string {
+// DescribeConfig is "nameserver 10.0.0.2; search domains a.example and b.example".
+func DescribeConfig(config *corev1.PodDNSConfig) string {
 	var parts, options []string
 	for _, option := range config.Options {
 		options = append(options, option.Name)

@@ -5,4 +5,8 @@ package dns
 import "github.com/inquest/inquest/analyzers/check"
 
 // All lists the area's analyzers.
-var All = []*check.Analyzer{deployerConfigLost}
+var All = []*check.Analyzer{
+	deployerConfigLost, configInvalid, configIgnored, entriesDropped, hostResolver, clusterAddress,
+	searchWildcard, searchDot, nsswitchOrder, noNameserver, dnsmasqChain, egressBlocked,
+	serversMissing, upstreamLoop, badForwarder, upstreamErrors, nameUnknown, lookupsFail,
+}

@@ -22,7 +22,7 @@ func newWhy() *cobra.Command {
 	cmd.AddCommand(
 		newWhyResources(opening),
 
-		// dns
+		newWhyDNS(opening),
 
 		newWhyGate(opening),
 	)
@@ -35,6 +35,15 @@ func newWhyResources(opening *opening) *cobra.Command {
 		Short: "Show how a pod's requests and limits came from its template",
 		Example: `  inquest why resources datagrid-app-1-x7k2p -b case/
   inquest why resources deploy/web -n shop -b must-gather.tar.gz -o json`,
+	})
+}
+
+func newWhyDNS(opening *opening) *cobra.Command {
+	return askOfTarget(opening, why.DNS, &cobra.Command{
+		Use:   "dns POD|KIND/NAME",
+		Short: "Show how the kubelet builds a pod's resolv.conf",
+		Example: `  inquest why dns dc/httpd -b case/
+  inquest why dns web-5d9c7-x7k2p -n shop -b must-gather.tar.gz -b sosreport-w1.tar.xz`,
 	})
 }
 

@@ -1,0 +1,96 @@
+package dns
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/analyzers/kubelet"
+	"github.com/inquest/inquest/bundle"
+)
+
+var nsswitchOrder = &check.Analyzer{
+	ID:    "dns-nsswitch-order",
+	Area:  check.DNS,
+	Title: "nsswitch.conf ends a host's lookups before DNS",
+	Doc: `The hosts line of /etc/nsswitch.conf has no dns, or an action such as "resolve [!UNAVAIL=return]" that returns before it.
+Fedora ships that line and it usually works, so it is reported only on a host whose own lookups fail without reaching a nameserver.`,
+	Needs:      []check.Need{check.Sosreport},
+	Signatures: lookupSignatures,
+	Run: func(p *check.Pass) {
+		for _, host := range p.Hosts() {
+			if f, ok := hiddenDNS(p.Case, host); ok {
+				p.Report(f)
+			}
+		}
+	},
+}
+
+func hiddenDNS(c *bundle.Case, host *bundle.Host) (check.Finding, bool) {
+	lines := settingLines(host.File("/etc/nsswitch.conf"), "hosts:")
+	// A message that names a nameserver shows that DNS was asked.
+	seen := failuresAt(c, host.Ref(), func(f failure) bool { return f.byMachine() && f.server == "" })
+	if len(lines) == 0 || len(seen) == 0 {
+		return check.Finding{}, false
+	}
+	line := lines[len(lines)-1]
+	sources := strings.Fields(line.Text)
+	f := check.Finding{
+		Subject: line.Text, Severity: check.Warning, Confidence: check.Confirmed,
+		Summary: fmt.Sprintf("Lookups on %s end before DNS is asked, by the order in /etc/nsswitch.conf", host.Name),
+		Fix:     "Put dns before any source that ends the lookup, and restart the kubelet and the container runtime. In /etc/nsswitch.conf:" + check.Verbatim("hosts: files dns myhostname"),
+		Objects: []bundle.Ref{host.Ref()}, Evidence: []bundle.Source{line.Source},
+		Shows: []check.Fact{check.LookupsFail.Of(host.Ref())},
+	}
+	switch stop := stopsBeforeDNS(sources); {
+	case stop != "":
+		f.Cause = fmt.Sprintf("In the hosts line, %s ends the lookup with that source's answer, even a failure, so dns and the nameservers in /etc/resolv.conf are never asked.", check.Quote(stop))
+	case !slices.Contains(sources, "dns") && !slices.Contains(sources, "resolve"):
+		f.Cause = fmt.Sprintf("The hosts line is %s, with no dns, so the nameservers in /etc/resolv.conf are never asked.", check.Quote(line.Text))
+	default:
+		return f, false
+	}
+	// systemd-resolved asks DNS itself, so with it the name may simply not exist.
+	if slices.Contains(sources, "resolve") && !slices.ContainsFunc(seen, func(f failure) bool { return !f.denied() || strings.HasPrefix(f.name, "api-int.") }) {
+		f.Confidence = check.Likely
+	}
+	corroborate(&f, seen)
+	explainLostAPI(&f, host, seen)
+	return f, true
+}
+
+// explainLostAPI accounts for a node that is down because its kubelet cannot resolve the API server.
+func explainLostAPI(f *check.Finding, host *bundle.Host, seen []failure) {
+	if slices.ContainsFunc(seen, func(f failure) bool { return strings.HasPrefix(f.name, "api-int.") }) {
+		f.Explains = append(f.Explains, check.Down.Of(host.Ref()))
+	}
+}
+
+// stopsBeforeDNS gives the source and action that return before dns. The mdns sources answer only for .local.
+func stopsBeforeDNS(sources []string) string {
+	for i, word := range sources {
+		if word == "dns" {
+			break
+		}
+		action := strings.ToUpper(word)
+		if i > 0 && !strings.HasPrefix(sources[i-1], "mdns") && (strings.Contains(action, "!UNAVAIL=RETURN") || strings.Contains(action, "[NOTFOUND=RETURN")) {
+			return sources[i-1] + " " + word
+		}
+	}
+	return ""
+}
+
+// settingLines gives what follows key on each line that starts with it, without comments. The file may be nil.
+func settingLines(f *bundle.File, key string) (values []kubelet.Value) {
+	if f == nil {
+		return nil
+	}
+	for line := range f.Lines() {
+		if value, ok := strings.CutPrefix(strings.TrimSpace(line.Text), key); ok {
+			value, _, _ = strings.Cut(value, " #")
+			values = append(values, kubelet.Value{Text: strings.TrimSpace(value), Source: line.Source()})
+		}
+	}
+	return values
+}
