@@ -20,7 +20,8 @@ A PATH is as ls, grep or a finding's evidence gives it; a :line may be left on.
 A pipe or a file gets the exact bytes. A terminal gets control characters as escapes.`,
 		Example: `  inquest cat -b sosreport-m1.tar.xz etc/origin/master/master-config.yaml:9
   inquest cat etcd_info/endpoint_status.json | jq .`,
-		Args: cobra.MinimumNArgs(1),
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: fromCase(proposePaths),
 	}
 	opening := newBrowsing(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

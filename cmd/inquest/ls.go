@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +25,7 @@ bundle's name. Files that lie outside every root are under ` + files.Outside + `
 		Example: `  inquest ls -b must-gather.tar.gz
   inquest ls -l namespaces/openshift-etcd/pods
   inquest ls -R | grep resolv.conf`,
+		ValidArgsFunction: fromCase(proposePaths),
 	}
 	opening := newBrowsing(cmd)
 	long := cmd.Flags().BoolP("long", "l", false, "show unpacked sizes and where links lead")
@@ -47,6 +49,13 @@ bundle's name. Files that lie outside every root are under ` + files.Outside + `
 		})
 	}
 	return cmd
+}
+
+func proposePaths(c *bundle.Case, _ string, _ []string, typed string) (paths []string) {
+	for _, entry := range files.List(c, typed[:max(strings.LastIndexByte(typed, '/'), 0)]) {
+		paths = append(paths, listing(entry, false))
+	}
+	return paths
 }
 
 func listing(e files.Entry, long bool) string {

@@ -53,6 +53,9 @@ func (r *Report) compareObjects(before, after *bundle.Case) {
 	start := len(r.Changes)
 	r.oneSided(before, after, Removed, "OLD")
 	r.oneSided(after, before, Added, "NEW")
+	if slices.ContainsFunc(compared(after), func(o *bundle.Object) bool { return before.Object(o.Ref) != nil && oneIsTrimmed(before.Object(o.Ref), o) }) {
+		r.NotCompared = append(r.NotCompared, "the configuration of objects that one side has only from an Insights archive, which trims them")
+	}
 	r.Changes = append(r.Changes, bundle.Map(compared(after), func(o *bundle.Object) (Change, bool) {
 		earlier := before.Object(o.Ref)
 		if earlier == nil {
@@ -85,14 +88,17 @@ func (r *Report) oneSided(own, other *bundle.Case, how How, side string) {
 	}
 }
 
+// oneIsTrimmed reports whether only states can be compared, since Insights trims and rewrites what it collects.
+func oneIsTrimmed(a, b *bundle.Object) bool {
+	return (a.File.Bundle.Kind == layout.Insights.Kind) != (b.File.Bundle.Kind == layout.Insights.Kind)
+}
+
 func objectFields(before, after *bundle.Object) []Field {
 	if bytes.Equal(before.Raw(), after.Raw()) || before.JSON() == "" || after.JSON() == "" {
 		return nil
 	}
-	// Insights trims and rewrites what it collects, so against another collector only states can be compared.
-	trimmed := (before.File.Bundle.Kind == layout.Insights.Kind) != (after.File.Bundle.Kind == layout.Insights.Kind)
 	old, current := flatten(before), flatten(after)
-	if trimmed {
+	if oneIsTrimmed(before, after) {
 		for _, leaves := range []*[]leaf{&old, &current} {
 			*leaves = slices.DeleteFunc(*leaves, func(l leaf) bool { return !strings.HasPrefix(l.name, "status.") })
 		}

@@ -66,7 +66,7 @@ func (r *Report) render(s style, all bool) string {
 		p.fields(change.Fields)
 	}
 	if len(r.Changes) == 0 {
-		p.list("Configuration", []string{"no change in what both sides collected"})
+		p.list("Configuration", []string{"no change in what could be compared"})
 	}
 	p.list("Not compared", r.NotCompared)
 	return p.String()
