@@ -57,9 +57,8 @@ func (k kill) finding(t *trace.Trace) check.Finding {
 		Objects: []bundle.Ref{t.Workload, k.pod.Ref}, Evidence: []bundle.Source{k.source, t.InPod(k.field)},
 		Explains: []check.Fact{check.OOMKilled.Of(k.pod.Ref)},
 	}
-	age, known := k.pod.Age(k.at)
 	switch settled := k.status.Ready || k.pod.Finished(); {
-	case settled && known && age > recentKill:
+	case settled && check.Older(k.pod.Object, k.at, recentKill):
 		f.Severity = check.Info
 	case !settled && k.status.State.Running == nil:
 		f.Severity = check.Critical

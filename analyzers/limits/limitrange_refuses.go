@@ -11,7 +11,6 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
 	"github.com/inquest/inquest/internal/replay/admission"
-	"github.com/inquest/inquest/internal/text"
 )
 
 var limitRangeRefuses = &check.Analyzer{
@@ -57,6 +56,9 @@ func outOfBounds(c *bundle.Case, r *refusal, v admission.Violation) check.Findin
 		sentences, f.Evidence = append(sentences, within(each)+broken(each)+"."+origin), append(f.Evidence, sources...)
 	}
 	f.Cause = fmt.Sprintf("%s in namespace %s bounds every new pod. %s%s", refuser, namespace, strings.Join(sentences, " "), r.outlook())
+	if acting := trace.Acting(c, namespace); next == nil && len(acting) > 0 {
+		f.Cause += " The template was not collected, and the value may not be its own: " + describeOverride(acting[0]) + " rewrites pods before they are checked."
+	}
 
 	v.Container = r.containerOf(v, next)
 	switch v.Rule {
@@ -113,7 +115,7 @@ func editLimitRange(c *bundle.Case, namespace, name string) string {
 	if name == "" {
 		return " in the LimitRange. To see which it is:" + check.Verbatim(limitRangeGap(c, namespace).Collect)
 	}
-	return ":" + check.Verbatim(text.Command(check.Client(c), "edit", "limitrange", name, "-n", namespace))
+	return ":" + check.ClientLine(c, "edit", "limitrange", name, "-n", namespace)
 }
 
 // defaultBelowRequest explains a request above its limit. The API server takes no template like that, so admission added the limit.
@@ -144,7 +146,7 @@ func defaultBelowRequest(c *bundle.Case, r *refusal, v admission.Violation) chec
 		f = r.finding(c, r.workload.String(), "The API server", broken(v))
 		f.Confidence = check.Likely
 		f.Cause = within(v) + broken(v) + ". Neither the template nor a LimitRange in the case gives those values, so one of them has been edited since, or a mutating webhook changes the pod." + r.outlook()
-		f.Fix = "Look for a webhook that changes pods' resources:" + check.Verbatim(text.Command(check.Client(c), "get", "mutatingwebhookconfigurations"))
+		f.Fix = "Look for a webhook that changes pods' resources:" + check.ClientLine(c, "get", "mutatingwebhookconfigurations")
 		return f
 	default:
 		f.Confidence = check.Likely

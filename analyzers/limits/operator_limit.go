@@ -9,7 +9,6 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
 	"github.com/inquest/inquest/internal/replay/admission"
-	"github.com/inquest/inquest/internal/text"
 )
 
 var operatorLimitKills = &check.Analyzer{
@@ -57,7 +56,7 @@ func operatorLimitFinding(c *bundle.Case, k kill, t *trace.Trace, operator *trac
 	request := t.Pod.Value(admission.Field{Container: k.field.Container, Kind: admission.Request, Resource: k.field.Resource})
 	patch := fmt.Sprintf(`{"spec":{"config":{"resources":{"limits":{"memory":%q},"requests":{"memory":%q}}}}}`, k.doubled(), trace.Amount(cmp.Or(request, &k.limit)))
 	f.Fix = "Raise the limit in the Subscription, where it lasts through upgrades; twice the present one is a first try:" +
-		check.Verbatim(text.Command(check.Client(c), "patch", kinds.Subscription.Resource(), subscription, "-n", k.pod.Namespace, "--type=merge", "-p", patch)) +
+		check.ClientLine(c, "patch", kinds.Subscription.Resource(), subscription, "-n", k.pod.Namespace, "--type=merge", "-p", patch) +
 		"That replaces the resources of every container in all of the operator's Deployments, so add any cpu values that they need."
 	return f
 }

@@ -17,7 +17,7 @@ var overrideMastersDiffer = &check.Analyzer{
 	Doc: `Each master of OpenShift 3 has its own master-config.yaml, and whichever API server gets a pod's request applies its own override. Where the files differ, pods of one template get different requests and limits by chance.
 
 It is harmless only for the minutes in which a change is rolled out.`,
-	Applies: func(c *bundle.Case) bool { return check.OpenShift3(c) && trace.Release(c) != 4 },
+	Applies: func(c *bundle.Case) bool { return trace.Release(c) == 3 },
 	Needs: []check.Need{{
 		What:    "each master's master-config.yaml",
 		Met:     func(c *bundle.Case) bool { return len(trace.Masters(c)) > 0 },

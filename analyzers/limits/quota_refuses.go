@@ -76,7 +76,7 @@ func quotaFinding(c *bundle.Case, r *refusal) check.Finding {
 	default:
 		f = r.finding(c, subject, refuser, "its usage is not known")
 		f.Cause = "A quota admits nothing until the controller manager has counted what is in use. That takes seconds after a quota is made; if it lasts, the quota controller is not running, or is held up by an API that does not answer."
-		f.Fix = "If it goes on, check the controller manager, and look for an unavailable API:" + check.Verbatim(text.Command(check.Client(c), "get", "apiservices"))
+		f.Fix = "If it goes on, check the controller manager, and look for an unavailable API:" + check.ClientLine(c, "get", "apiservices")
 	}
 	f.Cause += r.outlook()
 	f.Objects, f.References = append(f.Objects, q.ref), []string{quotaDocs}

@@ -2,6 +2,7 @@ package limits
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -20,10 +21,13 @@ const longestRetry = 30 * time.Minute
 
 var longRunning = []kinds.Kind{kinds.Deployment, kinds.DeploymentConfig, kinds.StatefulSet, kinds.DaemonSet}
 
-var needsRefusals = []check.Need{check.AnyOf(
-	check.Objects(kinds.Event), check.Objects(kinds.Deployment), check.Objects(kinds.DeploymentConfig), check.Objects(kinds.ReplicaSet),
-	check.Objects(kinds.ReplicationController), check.Objects(kinds.StatefulSet), check.Objects(kinds.DaemonSet),
-)}
+var needsRefusals = []check.Need{{
+	What: "Events or workloads",
+	Met: func(c *bundle.Case) bool {
+		return slices.ContainsFunc(append([]kinds.Kind{kinds.Event, kinds.ReplicaSet, kinds.ReplicationController}, longRunning...), c.Has)
+	},
+	Collect: check.Objects(kinds.Event).Collect,
+}}
 
 // refusal is the latest word on a workload whose pods the API server refuses over their resources.
 type refusal struct {
@@ -121,20 +125,25 @@ func refusalOver(c *bundle.Case, event *bundle.Event, r *refusal) bool {
 	if r.deployer && c.Pod(r.workload.Namespace, r.Name) != nil {
 		return true
 	}
-	if o := c.Object(event.Regarding); o != nil && !r.deployer {
-		wanted, made := o.Get("spec.replicas"), o.Get("status.replicas").Int()
-		switch {
-		case o.Kind == kinds.DaemonSet:
-			wanted, made = o.Get("status.desiredNumberScheduled"), o.Get("status.currentNumberScheduled").Int()
-		case o.Kind == kinds.Job && o.Get("status.succeeded").Int()+o.Get("status.active").Int() > 0:
-			return true
+	if o := cmp.Or(c.Object(event.Regarding), c.Object(r.workload)); o != nil && !r.deployer && o.Get("status").Exists() {
+		wanted, made := o.Get("spec.replicas"), o.Get("status.replicas")
+		switch o.Kind {
+		case kinds.Deployment, kinds.DeploymentConfig:
+			made = o.Get("status.updatedReplicas")
+		case kinds.DaemonSet:
+			wanted, made = o.Get("status.desiredNumberScheduled"), o.Get("status.currentNumberScheduled")
+		case kinds.Job:
+			if o.Get("status.completionTime").Exists() {
+				return true
+			}
 		}
-		if wanted.Exists() && o.Get("status").Exists() && o.Kind != kinds.Deployment && o.Kind != kinds.DeploymentConfig {
-			return made >= wanted.Int()
+		if wanted.Exists() && bundle.TemplatePath(o.Kind) != nil {
+			return made.Int() >= wanted.Int()
 		}
 	}
-	age, known := event.Age(event.Last)
-	return known && age > longestRetry || bundle.TemplatePath(event.Regarding.Kind) != nil && c.Absent(event.Regarding)
+	createdSince := func(e *bundle.Event) bool { return e.Reason == "SuccessfulCreate" && e.Last.After(event.Last) }
+	return check.Older(event.Object, event.Last, longestRetry) || slices.ContainsFunc(c.EventsFor(event.Regarding), createdSince) ||
+		bundle.TemplatePath(event.Regarding.Kind) != nil && c.Absent(event.Regarding)
 }
 
 // foreseenRefusals replays the workloads that a LimitRange or a configured override could stop.

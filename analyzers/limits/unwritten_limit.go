@@ -8,7 +8,6 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
 	"github.com/inquest/inquest/internal/replay/admission"
-	"github.com/inquest/inquest/internal/text"
 )
 
 var unwrittenLimitKills = &check.Analyzer{
@@ -59,7 +58,7 @@ func unwrittenLimitFinding(c *bundle.Case, k kill, t *trace.Trace, stage admissi
 	case trace.StageVPA:
 		setter = "set by a VerticalPodAutoscaler"
 		f.Fix = "In the autoscaler's containerPolicies, raise minAllowed.memory, or set controlledValues to RequestsOnly so that it leaves limits alone:" +
-			check.Verbatim(text.Command(check.Client(c), "edit", "verticalpodautoscalers", "-n", namespace))
+			check.ClientLine(c, "edit", "verticalpodautoscalers", "-n", namespace)
 	default:
 		setter, f.Fix = "set as the pod was admitted", "Raise the limit in the configuration of the mutating webhook that sets it."
 		if stage == trace.StageInjection {

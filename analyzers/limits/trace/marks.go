@@ -37,7 +37,7 @@ func (t *Trace) blame(c *bundle.Case, f admission.Field) (stage admission.Stage,
 	if why, mark := autoscaled(c, t, f); why != "" {
 		return StageVPA, why, mark
 	}
-	if mark := resizeMark(t.Pods[0]); Compute(f) && !mark.IsZero() {
+	if mark := t.resized(); Compute(f) && !mark.IsZero() {
 		return StageResize, "the running pod was resized in place", mark
 	}
 	switch holder := t.Template.Object.Ref; {
@@ -73,6 +73,14 @@ func autoscaled(c *bundle.Case, t *Trace, f admission.Field) (why string, mark b
 	return "", mark
 }
 
+// resized cites the mark of an in-place resize, if the pod has one.
+func (t *Trace) resized() bundle.Source {
+	if t.resizeMark == nil {
+		t.resizeMark = new(resizeMark(t.Pods[0]))
+	}
+	return *t.resizeMark
+}
+
 func resizeMark(pod *bundle.Pod) bundle.Source {
 	for i, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodResizePending || condition.Type == corev1.PodResizeInProgress {
@@ -80,6 +88,7 @@ func resizeMark(pod *bundle.Pod) bundle.Source {
 		}
 	}
 	switch raw := pod.Raw(); {
+	case !bytes.Contains(raw, []byte("resize")):
 	case pod.Get("status.resize").Str != "":
 		return pod.At("status", "resize")
 	case bytes.Contains(raw, []byte("subresource: resize")), bytes.Contains(raw, []byte(`"resize"`)):

@@ -159,19 +159,17 @@ type revisions struct {
 }
 
 func matchOf(holder *bundle.Object, pod *bundle.Pod) Match {
+	// A rollout makes a new ReplicaSet or ReplicationController; only one that stands alone is edited in place.
+	managed := len(holder.Owners) > 0 || pod.Labels["pod-template-hash"] != "" || pod.Annotations[configAnnotation] != ""
+	if holder.Kind == kinds.Pod || holder.Kind == kinds.Job || managed && (holder.Kind == kinds.ReplicaSet || holder.Kind == kinds.ReplicationController) {
+		return Exact
+	}
 	r := bundle.Decode[revisions](holder)
 	if r == nil {
 		return Unsure
 	}
 	var wanted, got string
 	switch holder.Kind {
-	case kinds.Pod, kinds.Job:
-		return Exact
-	case kinds.ReplicaSet, kinds.ReplicationController:
-		// A rollout makes a new one; only one that stands alone is edited in place.
-		if len(holder.Owners) > 0 || r.Metadata.Annotations[configAnnotation] != "" || pod.Labels["pod-template-hash"] != "" || pod.Annotations[configAnnotation] != "" {
-			return Exact
-		}
 	case kinds.StatefulSet:
 		wanted, got = r.Status.UpdateRevision, pod.Labels["controller-revision-hash"]
 	case kinds.DaemonSet:

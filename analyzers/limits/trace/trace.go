@@ -37,6 +37,8 @@ type Trace struct {
 	Override *Override
 	// Marks has the line that shows a stage, for those that leave one.
 	Marks map[admission.Stage]bundle.Source
+
+	resizeMark *bundle.Source // nil until it is looked for
 }
 
 // All traces the pods that have more than defaulting behind them.
