@@ -26,7 +26,7 @@ var severalDefaults = &check.Analyzer{
 			Subject: "cluster", Severity: check.Warning, Confidence: check.Confirmed,
 			Cause: "A claim that names no class gets the newest of them, " + defaults[0].Name + ".",
 			Fix: "Keep one default, and unmark each other one, for example:" +
-				workloads.Command(p.Case, "", "annotate", "storageclass", defaults[0].Name, defaultMark(defaults[0])+"=false", "--overwrite"),
+				check.ClientLine(p.Case, "annotate", "storageclass", defaults[0].Name, defaultMark(defaults[0])+"=false", "--overwrite"),
 		}
 		const newestWins = 26
 		if minor := check.Minor(p.Case); minor == 0 {

@@ -62,7 +62,7 @@ func mountFinding(c *bundle.Case, pod *workloads.TroubledPod) check.Finding {
 		volume = "volume " + name
 	}
 	pod.Headline(&f, "cannot", "cannot", " mount a volume: "+reading.What)
-	f.Cause = strings.TrimSpace("The pod has been stuck creating on node "+pod.Spec.NodeName+workloads.Lasting(pod.Object, pod.Created())+", waiting for "+volume+". "+reading.Why) +
+	f.Cause = strings.TrimSpace("The pod has been stuck creating on node "+pod.Spec.NodeName+check.Lasting(pod.Object, pod.Created())+", waiting for "+volume+". "+reading.Why) +
 		" The error is " + check.Quote(workloads.Ending(e.Message)) + "."
 	f.Fix, f.Evidence, f.Because = reading.Fix, []bundle.Source{e.Source()}, pod.ClaimsDown()
 	switch {

@@ -54,9 +54,8 @@ func (cl *claim) explain(f *check.Finding) (why string) {
 		return "its volume is gone"
 	}
 	f.Since = cl.Created()
-	f.Cause = "Claim " + cl.Ref.Path() + " has waited" + workloads.Lasting(cl.Object, f.Since) + " for " + cl.Value.Spec.Resources.Requests.Storage().String() + ". "
-	age, known := cl.Age(f.Since)
-	young := known && age < provisionTime
+	f.Cause = "Claim " + cl.Ref.Path() + " has waited" + check.Lasting(cl.Object, f.Since) + " for " + cl.Value.Spec.Resources.Requests.Storage().String() + ". "
+	young := check.Newer(cl.Object, f.Since, provisionTime)
 	provisioner := cmp.Or(cl.Value.Annotations["volume.kubernetes.io/storage-provisioner"], cl.Value.Annotations["volume.beta.kubernetes.io/storage-provisioner"])
 
 	if class, proof, lacked := cl.lackedClass(); lacked {

@@ -53,7 +53,7 @@ func recoveredExits(c *bundle.Case) (exits []pastExit) {
 			// Many containers exit once or twice while their pod starts, until what they need is up.
 			at := last.FinishedAt.Time
 			starting := at.Sub(pod.CreationTimestamp.Time) < settleTime
-			if !starting && youngerThan(pod.Object, at, burstMemory) && !check.DuringChange(c, at) {
+			if !starting && check.Newer(pod.Object, at, burstMemory) && !check.DuringChange(c, at) {
 				exits = append(exits, pastExit{ct, c.WorkloadOf(pod.Object), at})
 			}
 		}

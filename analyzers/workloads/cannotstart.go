@@ -60,7 +60,7 @@ func explainReference(p *TroubledPod, f *check.Finding) {
 	r := p.reference
 	f.Subject = r.String()
 	p.Headline(f, "cannot", "cannot", " start without "+r.String())
-	f.Cause = "The pod has waited" + Lasting(p.Object, p.started()) + " for " + r.String()
+	f.Cause = "The pod has waited" + check.Lasting(p.Object, p.started()) + " for " + r.String()
 	if p.container.pod != nil {
 		f.Cause += ", from which " + p.container.String() + " takes its environment (" + p.container.waiting().Reason + ")."
 	} else {
@@ -79,7 +79,7 @@ func explainReference(p *TroubledPod, f *check.Finding) {
 func explainSlowStart(p *TroubledPod, f *check.Finding) {
 	f.Since = p.started()
 	f.Severity, f.Confidence = check.Warning, check.Likely
-	waited := Lasting(p.Object, f.Since)
+	waited := check.Lasting(p.Object, f.Since)
 	if p.blame(func(c container) bool { return c.init && c.State.Running != nil && !c.Ready }) {
 		c := p.container
 		p.Headline(f, "waits", "wait", " for "+c.String()+" to finish")

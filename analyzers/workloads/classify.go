@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
 )
 
@@ -86,7 +87,7 @@ func (p *TroubledPod) classify() Trouble {
 	case p.nodeSilent() && !p.Finished():
 		return nodeLost // whatever else its status says is stale
 	case p.DeletionTimestamp != nil:
-		return when(olderThan(p.Object, p.DeletionTimestamp.Time, settleTime), stuckTerminating)
+		return when(check.Older(p.Object, p.DeletionTimestamp.Time, settleTime), stuckTerminating)
 	case p.Spec.NodeName == "" && p.Status.Phase == corev1.PodPending && len(p.containers()) == 0:
 		return when(p.awaitsNode(), notScheduled)
 	}
@@ -160,7 +161,7 @@ func (p *TroubledPod) classifyPending() Trouble {
 	}
 	switch {
 	case p.Event == nil:
-		return when(olderThan(p.Object, p.started(), slowStart), stuckStarting)
+		return when(check.Older(p.Object, p.started(), slowStart), stuckStarting)
 	case !p.waitedOut():
 		return untroubled
 	case slices.Contains(mountReasons, p.Event.Reason):
@@ -208,16 +209,5 @@ func mountTimeout(e *bundle.Event) bool {
 // waitedOut reports whether a setup failure is more than the race of a pod with what it needs.
 func (p *TroubledPod) waitedOut() bool {
 	const retries = 8 // with the kubelet's back-off, about a minute of failures
-	return !youngerThan(p.Object, p.started(), settleTime) || p.Event != nil && p.Event.Count >= retries && !p.inInstall()
-}
-
-// olderThan and youngerThan are both false where the age is unknown.
-func olderThan(o *bundle.Object, t time.Time, limit time.Duration) bool {
-	age, ok := o.Age(t)
-	return ok && age >= limit
-}
-
-func youngerThan(o *bundle.Object, t time.Time, limit time.Duration) bool {
-	age, ok := o.Age(t)
-	return ok && age < limit
+	return !check.Newer(p.Object, p.started(), settleTime) || p.Event != nil && p.Event.Count >= retries && !p.inInstall()
 }

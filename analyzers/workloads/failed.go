@@ -92,7 +92,7 @@ func explainFailure(p *TroubledPod, f *check.Finding) {
 	p.past(f, ended)
 	f.Cause = "The pod failed" + ago(p.Object, ended) + ". "
 	if p.container.pod != nil && p.Status.Reason == "" {
-		f.Cause += "It was " + p.container.String() + " that failed. "
+		f.Cause = "The pod's " + p.container.String() + " failed" + ago(p.Object, ended) + ". "
 		p.Headline(f, "has", "have", " failed: "+p.explainExit(f))
 	} else {
 		p.Headline(f, "has", "have", strings.TrimSuffix(" failed: "+p.Status.Reason, ": "))

@@ -64,7 +64,7 @@ func failedJob(c *bundle.Case, job *bundle.Object, failed bundle.Condition) chec
 	if len(pods) == 0 {
 		f.Cause += " None of its pods is in the case; with restartPolicy Never they are kept, with their logs."
 	}
-	if top == job.Ref && olderThan(job, failed.Since, day) || platform(job.Namespace) && installing(c) {
+	if top == job.Ref && check.Older(job, failed.Since, day) || platform(job.Namespace) && installing(c) {
 		f.Severity = check.Info
 	}
 	return f

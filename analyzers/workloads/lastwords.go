@@ -8,7 +8,6 @@ import (
 
 	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/bundle/kinds"
 )
 
 // lastWords is the line of a container's output that best says why it exited.
@@ -128,42 +127,6 @@ func collectorNote(line string) bool {
 		"failed to create fsnotify watcher", "could not find container", "error: no such container", "is terminated and has no logs") ||
 		strings.HasPrefix(line, "==== START logs for ") || strings.HasPrefix(line, "==== END logs for ")
 }
-
-func failedLookup(message string) bool {
-	return mentions(message, "no such host", "server misbehaving", "unknownhostexception", "name or service not known",
-		"temporary failure in name resolution", "could not resolve host", "enotfound", "eai_again", "host not found", "bad address '") ||
-		mentions(message, "lookup ") && mentions(message, ":53", "i/o timeout")
-}
-
-func apiTimeout(message string) bool {
-	return mentions(message, "leader election lost", "leaderelection lost", "failed to renew lease", "etcdserver: request timed out",
-		"etcdserver: leader changed", "unable to return a response in the time allotted") ||
-		mentions(message, ":6443/", ":443/api", "kubernetes.default") && mentions(message, "i/o timeout", "timeout exceeded", "handshake timeout", "deadline exceeded")
-}
-
-// behind gives the facts that would explain an error that the pod met.
-func (p *TroubledPod) behind(message string) []check.Fact {
-	switch {
-	case failedLookup(message):
-		facts := []check.Fact{check.LookupsFail.Of(p.Ref), check.LookupsFail.Of(kinds.Namespace.Ref("", p.Namespace)), check.LookupsFail.Of(p.NodeRef())}
-		if p.Spec.DNSPolicy == "Default" || p.Spec.HostNetwork && p.Spec.DNSPolicy != "ClusterFirstWithHostNet" {
-			return facts // it does not ask the cluster's DNS
-		}
-		return append(facts, check.LookupsFail.OfCluster(), check.NetworkDown.Of(p.NodeRef()))
-	case !p.Spec.HostNetwork && mentions(message, "dial tcp") && mentions(message, "i/o timeout", "no route to host", "network is unreachable"):
-		if apiTimeout(message) {
-			return append([]check.Fact{check.NetworkDown.Of(p.NodeRef())}, slowAPI...)
-		}
-		return []check.Fact{check.NetworkDown.Of(p.NodeRef())}
-	case apiTimeout(message):
-		return slowAPI
-	case mentions(message, "failed calling webhook"):
-		return []check.Fact{check.WebhookFails.Of(check.Webhook(QuotedAfter(message, "failed calling webhook")))}
-	}
-	return nil
-}
-
-var slowAPI = []check.Fact{check.APISlow.OfCluster(), check.EtcdSlow.OfCluster()}
 
 // latestWords reads the log of the run that goes on now.
 func (c container) latestWords(in *bundle.Case) lastWords {

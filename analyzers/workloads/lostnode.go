@@ -64,10 +64,10 @@ func explainLostNode(p *TroubledPod, f *check.Finding) {
 	if node := p.node(); node != nil {
 		ready, source := nodeReadiness(node)
 		f.Since = ready.LastTransitionTime.Time
-		f.Cause = "Node " + node.Name + " has not been Ready" + Lasting(node.Object, f.Since) + ", so its pods get no traffic, whatever their own status says."
+		f.Cause = "Node " + node.Name + " has not been Ready" + check.Lasting(node.Object, f.Since) + ", so its pods get no traffic, whatever their own status says."
 		f.Evidence = append(f.Evidence, source)
-		joining := youngerThan(node.Object, node.CreationTimestamp.Time, slowStart)
-		if joining || node.Spec.Unschedulable && youngerThan(node.Object, f.Since, rebootTime) {
+		joining := check.Newer(node.Object, node.CreationTimestamp.Time, slowStart)
+		if joining || node.Spec.Unschedulable && check.Newer(node.Object, f.Since, rebootTime) {
 			f.Severity = check.Info
 		}
 	}

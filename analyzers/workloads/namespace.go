@@ -24,7 +24,7 @@ var namespaceTerminating = &check.Analyzer{
 	Run: func(p *check.Pass) {
 		for _, namespace := range p.Objects(kinds.Namespace) {
 			deleted := namespace.Get("metadata.deletionTimestamp").Time()
-			if namespace.Get("status.phase").Str == string(corev1.NamespaceTerminating) && !youngerThan(namespace, deleted, slowStart) {
+			if namespace.Get("status.phase").Str == string(corev1.NamespaceTerminating) && !check.Newer(namespace, deleted, slowStart) {
 				p.Report(stuckNamespace(p.Case, namespace, deleted))
 			}
 		}
@@ -51,7 +51,7 @@ func stuckNamespace(c *bundle.Case, namespace *bundle.Object, deleted time.Time)
 		if api := apiVersionPattern().FindStringSubmatch(held.Message); held.Type == string(corev1.NamespaceDeletionDiscoveryFailure) && api != nil {
 			service := kinds.APIService.Ref("", api[2]+"."+api[1])
 			why, f.Subject = ": API "+api[1]+"/"+api[2]+" does not answer", service.String()
-			f.Fix = "Bring back the server behind that API or, if its product was removed, delete its APIService:" + Command(c, "", "get", "apiservice", service.Name)
+			f.Fix = "Bring back the server behind that API or, if its product was removed, delete its APIService:" + check.ClientLine(c, "get", "apiservice", service.Name)
 			f.Because = append(f.Because, check.Down.Of(service))
 		} else if held.Type == string(corev1.NamespaceFinalizersRemaining) {
 			why = cmp.Or(why, ": finalizers hold objects in it")

@@ -35,13 +35,13 @@ func (p *TroubledPod) staysUnready() bool {
 	} else if !p.serves() {
 		return false // a Job's pod, of which one container is done
 	}
-	return !youngerThan(p.Object, ready.LastTransitionTime.Time, grace)
+	return !check.Newer(p.Object, ready.LastTransitionTime.Time, grace)
 }
 
 func explainUnready(p *TroubledPod, f *check.Finding) {
 	ready, at := p.condition(corev1.PodReady)
 	f.Since = ready.LastTransitionTime.Time
-	f.Cause = "The pod has been unready" + Lasting(p.Object, f.Since) + ", so Services send it no traffic. "
+	f.Cause = "The pod has been unready" + check.Lasting(p.Object, f.Since) + ", so Services send it no traffic. "
 	c := p.container
 	if c.pod == nil {
 		p.Headline(f, "is", "are", " not ready")

@@ -68,7 +68,7 @@ func explainOOM(p *TroubledPod, f *check.Finding) {
 // past makes a finding one about something that happened at a time, and is not an outage now.
 func (p *TroubledPod) past(f *check.Finding, at time.Time) {
 	f.Severity = check.Warning
-	if olderThan(p.Object, at, day) {
+	if check.Older(p.Object, at, day) {
 		f.Severity = check.Info
 	}
 	if p.Ready() {

@@ -20,7 +20,7 @@ func explainPlacement(p *TroubledPod, f *check.Finding) {
 	w := p.placement
 	f.Since = w.since
 	f.Shows = append(f.Shows, check.Unschedulable.Of(p.Ref))
-	f.Cause = "The pod has had no node" + Lasting(p.Object, w.since) + ". "
+	f.Cause = "The pod has had no node" + check.Lasting(p.Object, w.since) + ". "
 	f.Evidence = []bundle.Source{w.source}
 	if p.c.Object(p.Workload) == nil && p.c.Coverage(kinds.Pod, p.Namespace) != bundle.Listed {
 		f.Severity = check.Warning // it may be one replica too many, beside others that were not collected

@@ -143,7 +143,7 @@ func Command(c *bundle.Case, namespace string, args ...string) string {
 	if namespace != "" {
 		args = append(slices.Clone(args), "-n", namespace)
 	}
-	return check.Verbatim(text.Command(append([]string{check.Client(c)}, args...)...))
+	return check.ClientLine(c, args...)
 }
 
 func (p *TroubledPod) containers() []container { return containersOf(p.Pod) }

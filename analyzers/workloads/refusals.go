@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
 )
@@ -54,7 +55,7 @@ func refusalsOf(c *bundle.Case) refusals {
 func stillRefused(c *bundle.Case, e *bundle.Event) (bundle.Ref, bool) {
 	// A controller retries at least every 17 minutes, so an older refusal is no longer its problem.
 	const retryTime = 20 * time.Minute
-	if bundle.TemplatePath(e.Regarding.Kind) == nil || olderThan(e.Object, e.Last, 3*retryTime) {
+	if bundle.TemplatePath(e.Regarding.Kind) == nil || check.Older(e.Object, e.Last, 3*retryTime) {
 		return bundle.Ref{}, false
 	}
 	for _, later := range c.EventsFor(e.Regarding) {
@@ -71,7 +72,7 @@ func stillRefused(c *bundle.Case, e *bundle.Event) (bundle.Ref, bool) {
 				return deployment.Ref, counts.updated < counts.wanted
 			}
 		}
-		return workload, !c.Absent(workload) && !olderThan(e.Object, e.Last, retryTime)
+		return workload, !c.Absent(workload) && !check.Older(e.Object, e.Last, retryTime)
 	}
 	counts, _ := replicasOf(o)
 	switch o.Kind {

@@ -45,7 +45,7 @@ func explainSandbox(p *TroubledPod, f *check.Finding) {
 	e := p.Event
 	reading := Read(e.Message, sandboxReadings)
 	p.Headline(f, "gets", "get", " no sandbox: "+reading.What)
-	f.Cause = "The pod has been stuck creating on node " + p.Spec.NodeName + Lasting(p.Object, p.started()) + ". " + reading.Why +
+	f.Cause = "The pod has been stuck creating on node " + p.Spec.NodeName + check.Lasting(p.Object, p.started()) + ". " + reading.Why +
 		" The error is " + check.Quote(Ending(e.Message)) + "."
 	f.Fix = reading.Fix
 	f.Evidence = []bundle.Source{e.Source(), p.At("spec", "nodeName")}

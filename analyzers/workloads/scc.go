@@ -61,7 +61,7 @@ func captured(c *bundle.Case, pod *bundle.Pod, name string) check.Finding {
 		Cause: "Admission takes the SCC with the highest priority, and then the most restrictive, among those that a pod's service account may use. " +
 			"Many platform accounts may use every SCC, so " + name + " now decides how their pods run.",
 		Fix: "Remove the SCC's priority and any grant of it to broad groups, then delete the captured pods so that they are admitted afresh. To see it, run:" +
-			Command(c, "", "get", "scc", name, "-o", "yaml"),
+			check.ClientLine(c, "get", "scc", name, "-o", "yaml"),
 		Objects:  []bundle.Ref{ref, pod.Ref},
 		Evidence: []bundle.Source{pod.At("metadata", "annotations", sccAnnotation)},
 		Merged: func(f *check.Finding, count int) {

@@ -95,7 +95,7 @@ func (w *workload) findAiling() {
 
 // overdue reports whether a shortfall that no pod explains has outlasted a normal start.
 func (w *workload) overdue() bool {
-	if youngerThan(w.Object, w.Created(), slowStart) || platform(w.Namespace) && check.DuringChange(w.c, w.c.CollectedAt) {
+	if check.Newer(w.Object, w.Created(), slowStart) || platform(w.Namespace) && check.DuringChange(w.c, w.c.CollectedAt) {
 		return false
 	}
 	pods := w.c.PodsOf(w.Ref)
@@ -109,7 +109,7 @@ func (w *workload) overdue() bool {
 		}
 	}
 	// Pods are collected a moment after their workload, and may have caught up.
-	return ready < w.wanted && !slices.ContainsFunc(w.Conditions(), func(c bundle.Condition) bool { return youngerThan(w.Object, c.Since, slowStart) })
+	return ready < w.wanted && !slices.ContainsFunc(w.Conditions(), func(c bundle.Condition) bool { return check.Newer(w.Object, c.Since, slowStart) })
 }
 
 func (w *workload) finding() check.Finding {
@@ -124,13 +124,13 @@ func (w *workload) finding() check.Finding {
 	switch {
 	case w.ready == 0:
 		f.Severity = check.Critical
-		f.Cause = "Nothing serves in its place. "
+		f.Cause = "It serves nothing. "
 	case w.ready >= w.wanted:
 		f.Summary = "The rollout of " + w.Ref.String() + " is stuck"
 		f.Cause = fmt.Sprintf("Its earlier pods still serve, and %d of %d have been updated. ", w.updated, w.wanted)
 	}
 	if available, _ := w.Condition("Available"); available.Status == "False" {
-		f.Cause += "It has been below its minimum of available pods" + Lasting(w.Object, available.Since) + ". "
+		f.Cause += "It has been below its minimum of available pods" + check.Lasting(w.Object, available.Since) + ". "
 		f.Evidence = append(f.Evidence, available.Source.At("message"))
 	}
 	if w.stalled.Type != "" {
@@ -157,7 +157,7 @@ func (w *workload) explain(f *check.Finding) {
 	case w.refusal != nil:
 		_, f.Subject, _ = w.refusal.read(w.c)
 		f.Cause += "The API server refuses its new pods."
-		f.Fix = "Remove the reason for the refusal. The controller then creates the pods at its next try, within about 17 minutes."
+		f.Fix = "Remove the reason for the refusal. The controller keeps trying, though at growing intervals."
 		f.Evidence = append(f.Evidence, w.refusal.source)
 	case len(w.ailing) > 0:
 		first := w.ailing[0].explained()

@@ -51,14 +51,14 @@ func (p *TroubledPod) awaitsNode() bool {
 	case scheduled.Status == corev1.ConditionTrue:
 		return false
 	case len(p.Spec.SchedulingGates) > 0:
-		return olderThan(p.Object, w.since, time.Hour) // queues hold pods back on purpose
+		return check.Older(p.Object, w.since, time.Hour) // queues hold pods back on purpose
 	case w.message == "" && scheduled.Reason == "":
-		return olderThan(p.Object, w.since, settleTime)
+		return check.Older(p.Object, w.since, settleTime)
 	case w.claim.Name != "":
-		return !youngerThan(p.Object, w.since, settleTime) || p.claimHopeless(w.claim)
+		return !check.Newer(p.Object, w.since, settleTime) || p.claimHopeless(w.claim)
 	}
 	w.groups = p.replay(w.message)
-	return !youngerThan(p.Object, w.since, p.schedulingGrace())
+	return !check.Newer(p.Object, w.since, p.schedulingGrace())
 }
 
 // schedulingGrace is how long the wait is normal. It is zero where nothing in the case is about to end it.

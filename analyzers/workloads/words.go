@@ -56,14 +56,6 @@ func Ending(message string) string {
 	return cut + message
 }
 
-// Lasting is " for 3h", or "" where the age is unknown.
-func Lasting(o *bundle.Object, since time.Time) string {
-	if age, ok := o.Age(since); ok && age >= time.Second {
-		return " for " + text.Duration(age)
-	}
-	return ""
-}
-
 // ago is " 3h before the collection", or "" where the age is unknown.
 func ago(o *bundle.Object, t time.Time) string {
 	if age, ok := o.Age(t); ok && age >= time.Second {
