@@ -1,5 +1,16 @@
 admissionConfig:
-  pluginConfig: {}
+  pluginConfig:
+    BuildDefaults:
+      configuration:
+        apiVersion: v1
+        kind: BuildDefaultsConfig
+    ClusterResourceOverride:
+      configuration:
+        apiVersion: v1
+        cpuRequestToLimitPercent: 25
+        kind: ClusterResourceOverrideConfig
+        limitCPUToMemoryPercent: 200
+        memoryRequestToLimitPercent: 25
 apiVersion: v1
 dnsConfig:
   bindAddress: 0.0.0.0:8053
