@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"bytes"
 	"fmt"
 	"reflect"
 	"runtime"
@@ -71,7 +72,12 @@ func (o *Object) JSON() string {
 }
 
 func (o *Object) leanJSON() []byte {
-	data, err := o.File.Bundle.Case.limits.Object.ToLeanJSON(o.Raw(), o.span.Format)
+	raw := o.Raw()
+	// A Document may be a tool's reply, which is often an array.
+	if o.Kind.Name == "" && bytes.HasPrefix(bytes.TrimSpace(raw), []byte("[")) && json.Valid(raw) {
+		return raw
+	}
+	data, err := o.File.Bundle.Case.limits.Object.ToLeanJSON(raw, o.span.Format)
 	if err != nil {
 		o.markUnread(err.Error())
 		return nil

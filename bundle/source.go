@@ -119,7 +119,7 @@ func (s Source) citeField() Citation {
 	for i := max(at-linesBefore, 0); i < min(at+linesAfter+1, len(lines)); i++ {
 		c.add(o.span.Line+i, strings.TrimSuffix(lines[i], "\r"))
 	}
-	if o.span.Format == manifest.JSON && len(c.Text) > longestWholeLine && strings.HasPrefix(strings.TrimSpace(c.Text), "{") {
+	if o.span.Format == manifest.JSON && len(c.Text) > longestWholeLine && strings.IndexAny(strings.TrimSpace(c.Text), "{[") == 0 {
 		c.Text = fieldOfLine(c.Text, string(raw), field)
 	}
 	return c
