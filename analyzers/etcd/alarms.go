@@ -1,0 +1,74 @@
+package etcd
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/layout"
+)
+
+var alarmRaised = &check.Analyzer{
+	ID:         "etcd-alarm",
+	Area:       check.Etcd,
+	Title:      "etcd has raised an alarm",
+	Doc:        "NOSPACE means that the database reached its quota, and CORRUPT that a member's data differs from the others'. Either stops writes until it is disarmed.",
+	Needs:      []check.Need{needsStatusOrLogs},
+	Signatures: []*bundle.Signature{spaceExceeded},
+	Run:        findAlarms,
+}
+
+var spaceExceeded = &bundle.Signature{Name: "etcd out of space", In: etcdLogs, Literals: []string{"database space exceeded", "etcdserver: no space", "alarm NOSPACE raised", `"alarm":"NOSPACE"`}, Pattern: `exceeded|no space|raised`}
+
+func noSpace(machine bundle.Ref, evidence ...bundle.Source) check.Finding {
+	return check.Finding{
+		Subject: "NOSPACE", Severity: check.Critical, Confidence: check.Confirmed,
+		Summary: "etcd is out of space, and refuses writes",
+		Cause:   "The database of " + machine.Name + " reached its quota, which raises the NOSPACE alarm. Until that is disarmed, the cluster can only read and delete.",
+		Fix:     defragmentFix() + "If little is freed, delete the objects that fill it and defragment again. Then:" + check.Verbatim("etcdctl alarm disarm"),
+		Objects: []bundle.Ref{machine}, Evidence: evidence,
+		Shows: []check.Fact{check.EtcdSlow.OfCluster()},
+	}
+}
+
+func findAlarms(p *check.Pass) {
+	all := readMembers(p.Case)
+	for _, alarm := range entries(p.Case, layout.EtcdAlarms, "alarms") {
+		id := alarm.Get("memberID").Uint()
+		machine := p.Machine(strconv.FormatUint(id, 16))
+		if i := slices.IndexFunc(all, func(m *member) bool { return m.id == id }); i >= 0 {
+			machine = all[i].machine
+		}
+		switch f := noSpace(machine, alarm.source.At("alarm")); alarm.Get("alarm").String() {
+		case "1", "NOSPACE":
+			p.Report(f)
+		case "2", "CORRUPT":
+			f.Subject, f.Summary = "CORRUPT", "etcd member "+machine.Name+" is corrupt"
+			f.Cause = "Its data differs from that of the other members, which raises the CORRUPT alarm. Until that is disarmed, etcd refuses requests."
+			f.Fix = "Take a backup from a sound member. Remove the corrupt one, delete its data and add it again. Then:" + check.Verbatim("etcdctl alarm disarm")
+			p.Report(f)
+		}
+	}
+	alarmed := len(p.Findings) > 0
+	for _, m := range all {
+		if !alarmed && strings.Contains(m.status.Get("errors").Raw, "NOSPACE") {
+			p.Report(noSpace(m.machine, m.status.source.At("errors")))
+		}
+	}
+	if len(p.Findings) > 0 {
+		return
+	}
+	for _, machine := range check.TallyByMachine(p.Case, spaceExceeded) {
+		spell, _ := machine.Worst(p.Case, pause, nil)
+		f := noSpace(machine.Machine, spell.Evidence()...)
+		if spell.Over() {
+			f.Severity, f.Summary = spell.Severity(p.Case), "etcd was out of space "+spell.When()
+			f.Cause = "The database of " + machine.Machine.Name + " reached its quota, and etcd refused writes." + spell.Outcome(p.Case)
+			f.Fix = "Find what filled it, and check that no alarm is left:" + check.Verbatim("etcdctl alarm list")
+		}
+		date(&f, spell)
+		p.Report(f)
+	}
+}

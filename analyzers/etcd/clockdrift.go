@@ -1,0 +1,39 @@
+package etcd
+
+import (
+	"fmt"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+)
+
+var clockDrift = &check.Analyzer{
+	ID:         "etcd-clock-drift",
+	Area:       check.Etcd,
+	Title:      "The clocks of etcd's members disagree",
+	Doc:        "A member finds a peer's clock over a second away from its own. One slow probe looks the same, so it has to say so three times.",
+	Needs:      []check.Need{needsLogs},
+	Signatures: []*bundle.Signature{peerClock},
+	Run:        findClockDrift,
+}
+
+var peerClock = &bundle.Signature{Name: "etcd peer's clock differs", In: etcdLogs, Literals: []string{"prober found high clock drift", "the clock difference against peer"}}
+
+func findClockDrift(p *check.Pass) {
+	members := readMembers(p.Case)
+	for _, t := range troubles(p.Case, peerClock, func(t trouble) bool { return t.Count >= 3 }) {
+		f, peer := t.finding(p.Case), "a peer"
+		f.Because = []check.Fact{check.ClockWrong.Of(t.machine)}
+		if m := members.named(t.Last.Line().Text); m != nil {
+			peer, f.Because = m.machine.Name, append(f.Because, check.ClockWrong.Of(m.machine))
+		}
+		f.Summary = fmt.Sprintf("The clocks of %s and %s %s by %s", t.machine.Name, peer, tense(t.Spell, "differ", "differed"), precise(t.percentile(50)))
+		f.Cause = fmt.Sprintf("etcd on %s compares its clock with each peer's, and logged %s. Leases, tokens and certificates go wrong between machines whose clocks disagree.%s",
+			t.machine.Name, t.figures("difference"), t.Outcome(p.Case))
+		f.Fix = "Have every control plane machine follow the same time servers. To see which is off, run on each:" + check.Verbatim("chronyc tracking")
+		f.Merged = func(f *check.Finding, _ int) {
+			f.Summary = "etcd finds that the clocks disagree on " + check.Names(f.Objects)
+		}
+		p.Report(f)
+	}
+}

@@ -1,0 +1,81 @@
+package etcd
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/text"
+)
+
+var slowRequests = &check.Analyzer{
+	ID:    "etcd-slow-requests",
+	Area:  check.Etcd,
+	Title: "etcd is slow to apply requests",
+	Doc: `Gives each member's rate, percentiles and time span of requests that took too long.
+Every etcd logs a few, so a spell counts only where they add up to 5 seconds within ten minutes, or 20 if it is over. One that ended with an install or update is information.`,
+	Needs:      []check.Need{needsLogs},
+	Signatures: []*bundle.Signature{slowApply, slowRead, slowSync, lateHeartbeat},
+	Run:        findSlowRequests,
+}
+
+var (
+	slowApply = &bundle.Signature{Name: "slow etcd request", In: etcdLogs, Literals: []string{"apply request took too long", "took too long (", "apply entries took too long"}, Routine: true}
+	slowRead  = &bundle.Signature{Name: "etcd read waits for the leader", In: etcdLogs, Literals: []string{"waiting for ReadIndex response took too long", "timed out waiting for read index"}, Routine: true}
+)
+
+const (
+	// Clients notice when about 1% of ten minutes is spent waiting.
+	noticeable = 5 * time.Second
+	// A backup or a defragmentation stalls a member for some seconds; a past spell has to exceed that.
+	memorable = 20 * time.Second
+)
+
+func slowMembers(c *bundle.Case) []trouble {
+	return troubles(c, slowApply, func(t trouble) bool {
+		if t.Over() {
+			return t.Count >= 3 && t.lostAtPeak() >= memorable
+		}
+		return t.Count >= 3 && t.lostAtPeak() >= noticeable
+	})
+}
+
+func findSlowRequests(p *check.Pass) {
+	members := slowMembers(p.Case)
+	if len(members) == 0 {
+		return
+	}
+	worst := slices.MaxFunc(members, func(a, b trouble) int {
+		return cmp.Or(urgency(p.Case, a.Spell)-urgency(p.Case, b.Spell), cmp.Compare(a.lostAtPeak(), b.lostAtPeak()))
+	})
+	f := worst.finding(p.Case)
+	f.Because = []check.Fact{check.SlowDisk.Of(worst.machine)}
+	var rows []string
+	longest := worst.longest().Duration
+	for _, m := range members {
+		rows, longest = append(rows, m.machine.Name+": "+m.figures("request")), max(longest, m.longest().Duration)
+		if m.machine != worst.machine {
+			f.Objects, f.Evidence = append(f.Objects, m.machine), slices.Insert(f.Evidence, 1, m.longest().Source)
+		}
+	}
+	// A slow leader holds up the others, though it may log no slow request itself.
+	for _, m := range slices.Concat(delaysOf(p.Case, slowApply), delaysOf(p.Case, slowSync), delaysOf(p.Case, lateHeartbeat)) {
+		f.Because = append(f.Because, check.SlowDisk.Of(m.machine))
+	}
+	f.Summary = fmt.Sprintf("etcd %s slow on %s: requests took up to %s", tense(worst.Spell, "is", "was"), check.Names(f.Objects), precise(longest))
+	f.Cause = "etcd logs each request that takes longer than it expects, 100ms or 200ms:" + check.Verbatim(rows...)
+	for _, machine := range check.TallyByMachine(p.Case, slowRead) {
+		if spell, _ := machine.Worst(p.Case, pause, nil); machine.Machine == worst.machine && !spell.Last.Time.Before(worst.First.Time) {
+			f.Cause += fmt.Sprintf("On %s, %s also waited for the leader. ", worst.machine.Name, text.Count(spell.Count, "read"))
+		}
+	}
+	f.Cause += "Every API request waits for etcd. The usual reason is a slow disk; the others are too little CPU, a slow network between the members, and very large requests." + worst.Outcome(p.Case)
+	f.Fix = measureDisk()
+	if f.Severity != check.Info {
+		f.Shows = []check.Fact{check.EtcdSlow.OfCluster()}
+	}
+	p.Report(f)
+}
