@@ -1,7 +1,8 @@
-// Package alerts holds the analyzers of that area.
+// Package alerts reports the Prometheus alerts that were active at collection
+// time, each under the finding for the object that it is about.
 package alerts
 
 import "github.com/inquest/inquest/analyzers/check"
 
 // All lists the area's analyzers.
-var All = []*check.Analyzer{}
+var All = []*check.Analyzer{alertsActive}
