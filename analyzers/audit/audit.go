@@ -1,7 +1,28 @@
-// Package audit holds the analyzers of that area.
+// Package audit sums up the API servers' audit logs, and finds in them a client
+// that floods the API, and spells of throttling or server errors.
 package audit
 
-import "github.com/inquest/inquest/analyzers/check"
+import (
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+)
 
 // All lists the area's analyzers.
-var All = []*check.Analyzer{}
+var All = []*check.Analyzer{auditSummary, dominantClient, failingRequests}
+
+var needsEvents = check.Need{
+	What: "audit logs",
+	Met:  func(c *bundle.Case) bool { return trafficOf(c).all.requests > 0 },
+	Collect: func(c *bundle.Case) string {
+		if check.OpenShift4(c) {
+			return "oc adm must-gather -- /usr/bin/gather_audit_logs"
+		}
+		return "sos report --batch --all-logs  # as root on a control plane machine that keeps an audit log"
+	},
+}
+
+// flooded is the state of an API that one client dominates.
+const flooded check.State = "flooded"
+
+func userRef(name string) bundle.Ref { return bundle.Ref{Kind: kinds.User, Name: name} }
