@@ -20,7 +20,7 @@ var staticPodRevision = &check.Analyzer{
 		"or the rollout has lasted too long. A rollout within its time, and a failure that a later revision has superseded, are not reported.",
 	Applies: check.OpenShift4,
 	Needs: []check.Need{{
-		What: "the control plane operators' configuration",
+		What: "the operators' configuration",
 		Met: func(c *bundle.Case) bool {
 			return slices.ContainsFunc(operands, func(o operand) bool { return check.Gathered(o.kind).Met(c) })
 		},
