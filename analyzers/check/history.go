@@ -87,7 +87,8 @@ func versionChanges(version *bundle.Object) []Change {
 			Started: entry.Get("startedTime").Time(), Ended: entry.Get("completionTime").Time(),
 			Source: version.At("status", "history", i),
 		}
-		if i == len(history)-1 {
+		// A trimmed history can start with an upgrade, which a cluster that is Available gives away.
+		if _, available := ConditionIs(version, "Available", "True"); i == len(history)-1 && (!change.Running || !available) {
 			change.Install, change.Usual = true, usualInstall
 		}
 		if done {

@@ -58,7 +58,7 @@ const linesRead = 200
 func findFailedGather(p *check.Pass) {
 	lines := map[string][]bundle.Line{}
 	for _, hits := range p.Hits(gatherFailed) {
-		for _, hit := range check.LastHits(hits, linesRead) {
+		for _, hit := range check.Newest(hits, linesRead) {
 			line := hit.Line()
 			meaning, _ := check.MeaningOf(line.Text, gatherFailures)
 			lines[meaning.Cause] = append(lines[meaning.Cause], line)

@@ -141,7 +141,7 @@ func refusals(c *bundle.Case) []refusal {
 	return bundle.Memo(c, refusalsKey{}, func() (found []refusal) {
 		seen := map[bundle.Ref]bool{}
 		for _, hits := range c.Hits(evictionRefused) {
-			for _, hit := range check.LastHits(hits, refusalsRead) {
+			for _, hit := range check.Newest(hits, refusalsRead) {
 				if age, ok := hit.Log.File.Bundle.Age(hit.Time); ok && age > refusalLife {
 					continue
 				}

@@ -9,5 +9,5 @@ import "github.com/inquest/inquest/analyzers/check"
 var All = []*check.Analyzer{
 	notReady, pressure, cordoned, pastOutage, overcommitted,
 	budgetBlocks, drainBlocked, configFailed, poolStuck,
-	machineNotRunning, csrPending, cannotRegister, hostNameWrong,
+	machineNotRunning, csrPending, cannotRegister, cutOff, hostNameWrong,
 }

@@ -43,6 +43,8 @@ const (
 // Unregistered is said of a machine whose kubelet cannot register.
 const Unregistered check.State = "cannot register"
 
+const checkKubeconfig = "Check, from the machine, that the API server in the kubelet's kubeconfig answers."
+
 var noIdentity = []check.Meaning{{
 	Phrases: []string{"system:anonymous", "Unauthorized"},
 	Cause:   "The API server does not know who it is: its client certificate is missing or has expired.",
@@ -57,7 +59,7 @@ func lastByMachine(c *bundle.Case, signature *bundle.Signature) (last map[bundle
 		if hits.Log.Node != "" {
 			most = 1
 		}
-		for _, hit := range check.LastHits(hits, most) {
+		for _, hit := range check.Newest(hits, most) {
 			line := hit.Line()
 			machine := line.Machine()
 			known, met := last[machine]
@@ -102,12 +104,15 @@ func unregisteredFinding(c *bundle.Case, machine bundle.Ref, line bundle.Line) c
 		Subject: meaning.Cause, Severity: check.Critical, Confidence: check.Confirmed,
 		Summary:  "The kubelet on " + machine.Name + " cannot register with the API server",
 		Cause:    cmp.Or(meaning.Cause, "The request fails.") + " Its last attempt ended with " + check.QuoteLine(line) + ".",
-		Fix:      cmp.Or(meaning.Fix, "Check, from the machine, that the API server in the kubelet's kubeconfig answers."),
+		Fix:      cmp.Or(meaning.Fix, checkKubeconfig),
 		Objects:  []bundle.Ref{machine},
 		Evidence: []bundle.Source{line.Source()},
 		Merged:   rewordNodes("cannot register with the API server"),
 		Shows:    []check.Fact{Unregistered.Of(machine)},
 		Explains: []check.Fact{check.Down.Of(machine)},
+	}
+	if meaning.Cause == check.LookupErrors[0].Cause {
+		f.Because = []check.Fact{check.LookupsFail.Of(machine)}
 	}
 	switch match := otherIdentity().FindStringSubmatch(line.Text); {
 	case match != nil:
@@ -119,10 +124,8 @@ func unregisteredFinding(c *bundle.Case, machine bundle.Ref, line bundle.Line) c
 	case meaning.Cause == noIdentity[0].Cause:
 		// Showing Down lets an expired certificate or a pending request, which explain that, explain this too.
 		f.Shows, f.Because = append(f.Shows, check.Down.Of(machine)), []check.Fact{unadmitted.Of(machine)}
-	case meaning.Cause == check.LookupErrors[0].Cause:
-		f.Because = []check.Fact{check.LookupsFail.Of(machine)}
 	case line.File.Bundle.Kind == layout.Bootstrap.Kind:
-		f.Because = []check.Fact{check.Down.Of(kinds.ClusterVersion.Ref("", "version"))}
+		f.Because = append(f.Because, check.Down.Of(kinds.ClusterVersion.Ref("", "version")))
 	}
 	return f
 }

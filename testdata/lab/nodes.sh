@@ -33,16 +33,15 @@ if oc adm drain draining --timeout=3s; then
 fi
 
 openssl req -new -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out request.pem -subj /O=system:nodes/CN=system:node:silent
-# An administrator's own request would be approved at once.
-kubectl create clusterrolebinding joiner --clusterrole=system:node-bootstrapper --user=joiner
-kubectl create --as=joiner -f - <<EOF
+# The controller manager approves client requests, but never serving ones.
+kubectl create -f - <<EOF
 apiVersion: certificates.k8s.io/v1
 kind: CertificateSigningRequest
 metadata: {name: csr-silent}
 spec:
   request: $(base64 -w0 request.pem)
-  signerName: kubernetes.io/kube-apiserver-client-kubelet
-  usages: [digital signature, client auth]
+  signerName: kubernetes.io/kubelet-serving
+  usages: [digital signature, server auth]
 EOF
 
 oc adm inspect --dest-dir=inspect nodes,certificatesigningrequests
