@@ -61,7 +61,7 @@ func bearsOverride(c *bundle.Case, f check.Finding, override *trace.Override, po
 	var sums []string
 	for _, change := range written {
 		if change.Container == written[0].Container {
-			sums = append(sums, change.Field.String()+": "+change.Why)
+			sums = append(sums, fmt.Sprintf("%s: %s", change.Field, change.Why))
 			f.Evidence = append(f.Evidence, trace.Of(c, pod).InPod(change.Field))
 		}
 	}

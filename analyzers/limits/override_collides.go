@@ -85,7 +85,7 @@ func reproduces(r *refusal, t *trace.Trace, v admission.Violation) (container st
 func solvedFromRefusal(c *bundle.Case, r *refusal, without *trace.Trace, v admission.Violation) (found []*trace.Override) {
 	namespace := r.workload.Namespace
 	scope := trace.ScopeOf(c, namespace)
-	if v.Rule != admission.AboveMaximum || v.Field.String() != "limits.cpu" || v.Actual == nil || v.Scope != corev1.LimitTypeContainer ||
+	if v.Rule != admission.AboveMaximum || v.Kind != admission.Limit || v.Resource != corev1.ResourceCPU || v.Actual == nil || v.Scope != corev1.LimitTypeContainer ||
 		!trace.Possible(c) || trace.KnownOff(c) || len(trace.Configured(c)) > 0 || !scope.Applies || r.template.Object.Ref == r.workload {
 		return nil
 	}

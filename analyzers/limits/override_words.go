@@ -26,8 +26,8 @@ func uniqueness(override *trace.Override) string {
 }
 
 // whyOnlyLikely says what stands between a solved override and a confirmed one.
-func whyOnlyLikely(c *bundle.Case, t *trace.Trace) string {
-	namespace, doubt := t.Workload.Namespace, ""
+func whyOnlyLikely(c *bundle.Case, t *trace.Trace) (doubt string) {
+	namespace := t.Workload.Namespace
 	switch configured := trace.Configured(c); {
 	case len(configured) > 0:
 		doubt = fmt.Sprintf("The configuration in the case, at %s, has other percentages: %s. So the pods were admitted before it was changed%s",

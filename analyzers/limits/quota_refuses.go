@@ -72,7 +72,7 @@ func quotaFinding(c *bundle.Case, r *refusal) check.Finding {
 	case admission.QuotaMustSpecify:
 		f = r.finding(c, subject, refuser, "no "+text.List(keys, 4)+" set")
 		f.Evidence = append(f.Evidence, q.hard(keys[0]))
-		explainUnspecified(c, &f, r, keys, containers, next)
+		explainUnspecified(&f, r, keys, containers, next)
 	default:
 		f = r.finding(c, subject, refuser, "its usage is not known")
 		f.Cause = "A quota admits nothing until the controller manager has counted what is in use. That takes seconds after a quota is made; if it lasts, the quota controller is not running, or is held up by an API that does not answer."
@@ -147,7 +147,7 @@ func sharesOf(c *bundle.Case, next *trace.Trace, v admission.Violation) (sentenc
 	return fmt.Sprintf("The pod's %s is %s. ", v.QuotaKey, text.List(shares, 4)), sources
 }
 
-func explainUnspecified(c *bundle.Case, f *check.Finding, r *refusal, keys, containers []string, next *trace.Trace) {
+func explainUnspecified(f *check.Finding, r *refusal, keys, containers []string, next *trace.Trace) {
 	// Before Kubernetes 1.24 the message names no container.
 	for _, v := range r.Violations {
 		for _, container := range containersOf(next) {

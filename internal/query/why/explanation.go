@@ -83,11 +83,10 @@ func (s *Step) say(prose string) *Step {
 }
 
 // add adds a named value. The source may be zero.
-func (s *Step) add(name, value string, source bundle.Source) *Step {
+func (s *Step) add(name, value string, source bundle.Source) {
 	v := cell(value, source)
 	v.Name = maskLine(name)
 	s.Values = append(s.Values, v)
-	return s
 }
 
 // table gives the step a table.

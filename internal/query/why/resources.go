@@ -132,7 +132,7 @@ func resourceTable(c *bundle.Case, s *Step, t *trace.Trace) {
 func resourceStep(c *bundle.Case, s *Step, t *trace.Trace, step admission.Step) {
 	s.say(step.Note)
 	for _, change := range step.Changes {
-		s.add(change.Container+" "+change.Field.String(), change.Why, t.Behind(c, step.Stage, change))
+		s.add(fmt.Sprintf("%s %s", change.Container, change.Field), change.Why, t.Behind(c, step.Stage, change))
 	}
 }
 
