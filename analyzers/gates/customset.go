@@ -133,7 +133,8 @@ func findIgnoredNames(p *check.Pass, in *instance) {
 	known := namedIn(featureGatePlace(p.Case, ""))
 	for _, s := range in.central.settings() {
 		e := edit{in: in, place: in.central, remove: []string{s.Name}}
-		gate, why := replay.Lookup(s.Name, in.Minor), ""
+		gate := replay.Lookup(s.Name, in.Minor)
+		var why string
 		nearest, misspelt := replay.Nearest(s.Name, in.Minor)
 		for _, name := range known { // OpenShift's own gates, many of which differ from each other by a few letters
 			if name != s.Name && strings.EqualFold(name, s.Name) && !in.central.names(name) {

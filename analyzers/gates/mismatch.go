@@ -90,7 +90,7 @@ func describeSplit(c *bundle.Case, name string, api *instance, kubelets []*insta
 	f.Fix = "Give both the same value. If the feature is wanted, turn it on for " + title(off.Binary) + ". " + setOn(c, off, replay.Setting{Name: name, Enabled: true})
 	if on.Where == "" {
 		f.Severity = check.Info
-		f.Fix = "Nothing, if the feature is meant to be off. Otherwise remove " + name + " from " + off.state(name).Where + "."
+		f.Fix = "Nothing, if the feature is meant to be off. Otherwise remove " + name + " from " + sectionOf(off.Binary) + "."
 	}
 	return f
 }

@@ -26,7 +26,7 @@ var outOfStep = &check.Analyzer{
 
 func findOutOfStep(p *check.Pass) {
 	for _, in := range instances(p.Case) {
-		if in.central != nil && in.file != nil {
+		if in.central != nil && in.file != nil && !updating(in.host) {
 			reportDrift(p, in, in.central, in.file, differences(in, namedIn(in.central, in.file), []*place{in.central}, []*place{in.file}))
 		}
 		written := cmp.Or(in.file, in.central)
@@ -43,11 +43,16 @@ func findOutOfStep(p *check.Pass) {
 	}
 }
 
-// differences gives the wanted value of each gate that resolves otherwise in the actual places.
+// updating reports whether the machine-config daemon is replacing the host's files.
+func updating(host *bundle.Host) bool {
+	return host != nil && host.Node != nil && host.Node.Annotations["machineconfiguration.openshift.io/state"] == "Working"
+}
+
+// differences gives the wanted value of each gate that the process reads and that resolves otherwise in the actual places.
 func differences(in *instance, names []string, wanted, actual []*place) (differing []replay.Setting) {
 	for _, name := range names {
 		want := in.resolveWith(name, wanted...)
-		if want.Gate.Status == replay.Known && want.Enabled != in.resolveWith(name, actual...).Enabled {
+		if want.Gate.Status == replay.Known && !ignores(in.Binary, name) && want.Enabled != in.resolveWith(name, actual...).Enabled {
 			differing = append(differing, replay.Setting{Name: name, Enabled: want.Enabled})
 		}
 	}

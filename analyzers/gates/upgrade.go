@@ -63,7 +63,7 @@ func findStopsUpgrade(p *check.Pass) {
 			}
 		}
 		f.Cause = fmt.Sprintf("%s is set in %s. Kubernetes 1.%d accepts it, but 1.%d %s, and a process that is given it exits at start.", s, listOf(where.keys), in.Minor, in.Minor+1, consequence)
-		f.Fix = "Remove the gate from each of those places before upgrading. "
+		f.Fix = "Before upgrading, remove the gate wherever it is set. "
 		if change.Before.Default == s.Enabled {
 			f.Fix += "That changes nothing now, since " + onOrOff(s.Enabled) + " is its default. "
 		} else {
