@@ -52,7 +52,7 @@ func (s Source) Within(document string, field ...any) Source {
 	at, _ := manifest.LineOf([]byte(document), manifest.YAML, Source{}.At(field...).field)
 	lines := strings.Split(document, "\n")
 	at = min(at, len(lines)-1)
-	s = s.Containing(strings.TrimSpace(lines[at]))
+	s = s.Containing(strings.Trim(lines[at], " -\r")) // a quoted string can be folded after a list's dash
 	for _, line := range lines[:at] {
 		if strings.Contains(line, s.needle) {
 			s.skip++
@@ -122,6 +122,9 @@ func (s Source) citeField() Citation {
 	if o.span.Format == manifest.JSON && len(c.Text) > longestWholeLine && strings.IndexAny(strings.TrimSpace(c.Text), "{[") == 0 {
 		c.Text = fieldOfLine(c.Text, string(raw), field)
 	}
+	if len(c.Text) > longestWholeLine && s.needle != "" {
+		c.narrowEscaped(s.needle, s.skip)
+	}
 	return c
 }
 
@@ -141,6 +144,20 @@ func narrow(lines []string, start int, needle string, skip int) int {
 		}
 	}
 	return start
+}
+
+// narrowEscaped keeps the line that holds needle, of a document that is quoted on one line, as JSON has it.
+// The document's earlier lines join Before, since masking needs them.
+func (c *Citation) narrowEscaped(needle string, skip int) {
+	lines := strings.Split(c.Text, `\n`)
+	for i, line := range lines {
+		if strings.Contains(line, needle) {
+			if skip--; skip < 0 {
+				c.Text, c.Before = line, append(c.Before, lines[:i]...)
+				return
+			}
+		}
+	}
 }
 
 // fieldOfLine cuts the field, with its key, from JSON that is all on one line.
