@@ -34,7 +34,9 @@ func findOffInKubelet(p *check.Pass) {
 	for _, in := range configured(p.Case, replay.Kubelet) {
 		for _, f := range features {
 			state := in.state(f.gate)
-			if state.Enabled || !state.Known || !in.versionKnown(p.Case) || !slices.Contains(readers(in.Binary, f.gate), replay.Kubelet) || in.resolve(f.gate).Gate.Status != replay.Known {
+			shown := (state.Known || in.group != "") && in.versionKnown(p.Case)
+			read := replay.Lookup(f.gate, in.Minor).Status == replay.Known && slices.Contains(readers(in.Binary, f.gate), replay.Kubelet)
+			if state.Enabled || !shown || !read {
 				continue
 			}
 			for _, ref := range f.usersOn(p.Case, in.machines) {
