@@ -110,7 +110,7 @@ func reportBudget(p *check.Pass, b *budget, waiting []bundle.Ref) {
 		setting = "maxUnavailable"
 	}
 	f := check.Finding{
-		Subject: b.Ref.Path(), Severity: check.Warning, Confidence: check.Confirmed,
+		Subject: "short of pods", Severity: check.Warning, Confidence: check.Confirmed,
 		Summary:  "PodDisruptionBudget " + b.Ref.Path() + " allows no eviction",
 		Cause:    fmt.Sprintf("With %s: %s it needs %d of its %s healthy", setting, b.Get("spec."+setting), b.needed, text.Count(int(b.expected), "pod")),
 		Objects:  []bundle.Ref{b.Ref},
@@ -119,7 +119,7 @@ func reportBudget(p *check.Pass, b *budget, waiting []bundle.Ref) {
 	}
 	if b.neverAllows() {
 		f.Cause += ", so none can ever be evicted."
-		f.Fix = loosen(p.Case, b)
+		f.Subject, f.Fix = "never", loosen(p.Case, b)
 	} else {
 		unready := refsOf(slices.DeleteFunc(b.pods(p.Case), (*bundle.Pod).Ready))
 		f.Cause += fmt.Sprintf(", and has had none to spare%s, with %d healthy.", check.Lasting(b.Object, closed.Since), b.healthy)
@@ -129,9 +129,10 @@ func reportBudget(p *check.Pass, b *budget, waiting []bundle.Ref) {
 	if len(waiting) > 0 {
 		f.Summary += ", which blocks the drain of " + check.Names(waiting)
 		f.Cause += " The drain of " + check.Names(waiting) + " waits for it."
+		f.Subject, f.Merged = f.Subject+", and a drain waits", rewordFor(b.Kind, "PodDisruptionBudget", "block drains")
 	} else {
 		f.Cause += " A drain of their nodes, as in any upgrade, will not finish."
-		f.Subject, f.Merged = "no drain waits", rewordFor(b.Kind, "PodDisruptionBudget", "allow no eviction", "")
+		f.Merged = rewordFor(b.Kind, "PodDisruptionBudget", "allow no eviction")
 		if b.neverAllows() && b.managed() || !b.neverAllows() && check.DuringChange(p.Case, b.File.Bundle.Now()) {
 			f.Subject, f.Severity = "managed", check.Info // operators open their own budgets when it is safe
 		}

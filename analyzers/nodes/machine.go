@@ -27,7 +27,7 @@ var machineNotRunning = &check.Analyzer{
 			}
 			if state := explainMachine(p.Case, &f, m); state != "" {
 				f.Subject, f.Summary = state+f.Fix, "Machine "+m.Name+" is "+state
-				f.Merged = rewordFor(kinds.Machine, "Machine", "are "+state, "")
+				f.Merged = rewordFor(kinds.Machine, "Machine", "are "+state)
 				p.Report(f)
 			}
 		}

@@ -63,8 +63,7 @@ func beingRemoved(c *bundle.Case, n *bundle.Node) bool {
 }
 
 // rewordFor makes a Merged that names the objects of one kind, as in "3 nodes are cordoned: a, b and c".
-// A cause that is not empty replaces the first finding's.
-func rewordFor(kind kinds.Kind, noun, predicate, cause string) func(*check.Finding, int) {
+func rewordFor(kind kinds.Kind, noun, predicate string) func(*check.Finding, int) {
 	return func(f *check.Finding, count int) {
 		var refs []bundle.Ref
 		for _, ref := range f.Objects {
@@ -73,16 +72,12 @@ func rewordFor(kind kinds.Kind, noun, predicate, cause string) func(*check.Findi
 			}
 		}
 		f.Summary = text.Count(count, noun) + " " + predicate + ": " + check.Names(refs)
-		if cause != "" {
-			f.Cause = cause
-		} else {
-			f.Cause = "Taking " + f.Objects[0].Path() + " as the example: " + f.Cause
-		}
+		f.Cause = "Taking " + f.Objects[0].Path() + " as the example: " + f.Cause
 	}
 }
 
 func rewordNodes(predicate string) func(*check.Finding, int) {
-	return rewordFor(kinds.Node, "node", predicate, "")
+	return rewordFor(kinds.Node, "node", predicate)
 }
 
 func refsOf(pods []*bundle.Pod) []bundle.Ref {
