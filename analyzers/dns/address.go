@@ -1,7 +1,6 @@
 package dns
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -33,7 +32,7 @@ func missingAddressEvents(c *bundle.Case) map[bundle.Ref]*bundle.Event {
 		events := map[bundle.Ref]*bundle.Event{}
 		for _, e := range c.EventsWithReason(resolvconf.ReasonMissingClusterDNS) {
 			// The kubelet repeats it whenever it syncs a pod, so an old one is of a fault that is over.
-			if age, dated := e.Age(e.Last); !dated || age <= rateWindow {
+			if !check.Older(e.Object, e.Last, rateWindow) {
 				events[machineOf(c, e)] = e
 			}
 		}
@@ -72,10 +71,17 @@ func (r *Resolver) hasWrongAddress(c *bundle.Case) bool {
 	}
 	first := r.ClusterDNS.Values[0]
 	address := addressOf(first)
-	return address.IsValid() && address != addressOf(d.address) && !address.IsLinkLocalUnicast() && !bundle.IsPlaceholder(first) && !r.owns(address) &&
-		!slices.ContainsFunc(c.Objects(kinds.Service), func(service *bundle.Object) bool {
-			return bytes.Contains(service.Raw(), []byte(first)) && service.Get("spec.ports.#(port==53)").Exists() && strings.Contains(service.Get("spec").Raw, `"`+first+`"`)
+	return address.IsValid() && address != addressOf(d.address) && !address.IsLinkLocalUnicast() && !bundle.IsPlaceholder(first) && !r.owns(address) && !servesDNS(c, first)
+}
+
+// servesDNS reports whether some Service has port 53 at the address.
+func servesDNS(c *bundle.Case, address string) bool {
+	type addressKey string
+	return bundle.Memo(c, addressKey(address), func() bool {
+		return slices.ContainsFunc(c.Objects(kinds.Service), func(service *bundle.Object) bool {
+			return strings.Contains(service.Get("spec").Raw, `"`+address+`"`) && service.Get("spec.ports.#(port==53)").Exists()
 		})
+	})
 }
 
 // addresses lists the machine's own, as far as the case shows them.

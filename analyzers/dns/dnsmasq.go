@@ -93,7 +93,10 @@ func (l brokenLink) finding(c *bundle.Case, machine bundle.Ref) check.Finding {
 	}
 	confirm(&f, failuresAt(c, machine, l.breaks))
 	if l.fault == dnsmasqDown {
-		f.Shows, f.Explains = append(f.Shows, check.LookupsFail.Of(machine)), []check.Fact{check.Down.Of(machine)}
+		f.Shows = append(f.Shows, check.LookupsFail.Of(machine))
+		if len(failuresAt(c, machine, func(f failure) bool { return f.client == machine && f.unanswered() })) > 0 {
+			f.Explains = []check.Fact{check.Down.Of(machine)}
+		}
 		if f.Confidence == check.Confirmed {
 			f.Severity = check.Critical
 		}

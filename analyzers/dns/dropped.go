@@ -41,8 +41,9 @@ var (
 func findDroppedEntries(p *check.Pass) {
 	for _, list := range []entryList{nameserverList, searchList} {
 		events := map[bundle.Ref]*bundle.Event{}
-		for _, e := range p.EventsWithReason(resolvconf.ReasonConfigForming) {
-			if strings.HasPrefix(e.Message, list.event) && !p.Absent(e.Regarding) {
+		for _, e := range p.EventsWithReason(resolvconf.ReasonConfigForming, resolvconf.ReasonCheckLimits) {
+			tooManyDomains := list.field == searchList.field && strings.Contains(e.Message, "contains search line consisting of more than")
+			if (tooManyDomains || strings.HasPrefix(e.Message, list.event)) && !p.Absent(e.Regarding) {
 				events[e.Regarding] = e
 			}
 		}
@@ -64,7 +65,7 @@ func findDroppedEntries(p *check.Pass) {
 			}
 		}
 		for _, machine := range slices.SortedFunc(maps.Keys(onMachine), bundle.Ref.Compare) {
-			p.Report(list.lostByEvents(p.Case, machine, onMachine[machine]))
+			p.Report(list.lostByEvents(machine, onMachine[machine]))
 		}
 	}
 	if !p.Has(kinds.Event) {
@@ -117,9 +118,19 @@ func (l entryList) lostFromSpec(c *bundle.Case, s Spec, event *bundle.Event) (ch
 	f.Cause = fmt.Sprintf("The kubelet keeps only %s, and puts the pod's own after those that its dnsPolicy brings. It keeps %s, and drops %s.", l.limit(r), text.List(kept, 8), text.List(lost, 8))
 	f.Fix = fmt.Sprintf("List fewer in dnsConfig.%s, the most needed first. Or set dnsPolicy None, and write the whole list there.", l.field)
 	if l.field == searchList.field {
-		confirm(&f, failuresAt(c, s.Of.Ref, func(f failure) bool { return !f.pull && f.shortName(c) }))
+		confirmSearchLost(&f, failuresAt(c, s.Of.Ref, func(f failure) bool { return !f.pull && f.shortName(c) }))
 	}
 	return f, true
+}
+
+// searchLost is said of a pod that lacks search domains which it was meant to have.
+const searchLost check.State = "search domains lost"
+
+func confirmSearchLost(finding *check.Finding, seen []failure) {
+	confirm(finding, seen)
+	for _, f := range seen {
+		finding.Shows = append(finding.Shows, searchLost.Of(f.client))
+	}
 }
 
 // shortName reports whether a name may have failed for want of a search domain.
@@ -148,17 +159,20 @@ func (l entryList) lostFromNode(c *bundle.Case, r *Resolver, events []*bundle.Ev
 		f.Summary = fmt.Sprintf("Pods on %d nodes lose the node's %s", count, named(l.noun, lost))
 	}
 	if l.field == searchList.field {
-		confirm(&f, failuresAt(c, r.Kubelet.Ref, func(f failure) bool { return f.byClusterDNS() && f.shortName(c) }))
+		confirmSearchLost(&f, failuresAt(c, r.Kubelet.Ref, func(f failure) bool { return f.byClusterDNS() && f.shortName(c) }))
 	}
 	return f, true
 }
 
-func (l entryList) lostByEvents(c *bundle.Case, machine bundle.Ref, events []*bundle.Event) check.Finding {
+func (l entryList) lostByEvents(machine bundle.Ref, events []*bundle.Event) check.Finding {
 	f := l.nodeFinding(machine, events)
 	f.Subject = l.field
 	f.Summary = fmt.Sprintf("Pods on %s lose some of the node's %ss", cmp.Or(machine.Name, "a node"), l.noun)
-	f.Cause = fmt.Sprintf("The kubelet gives a pod at most %s, and reports that there were more. It kept %s. The node's resolv.conf, which a sosreport holds, would name the rest.",
-		l.limit(ResolverOn(c, machine.Name)), text.List(appliedIn(events[0]), 8)) + f.Cause
+	cause := fmt.Sprintf("The kubelet reports more %ss than fit in a pod's resolv.conf.", l.noun)
+	if kept := appliedIn(events[len(events)-1]); len(kept) > 0 {
+		cause += fmt.Sprintf(" It kept %s.", text.List(kept, 8))
+	}
+	f.Cause = cause + " The node's resolv.conf, which a sosreport holds, would name those that are lost." + f.Cause
 	f.Merged = func(f *check.Finding, count int) {
 		f.Summary = fmt.Sprintf("Pods on %d nodes lose some of the node's %ss", count, l.noun)
 	}

@@ -46,8 +46,8 @@ func (f failure) denied() bool {
 }
 
 const (
-	// Clients retry within seconds, and back off to five minutes at most.
-	stillFailing = 5 * time.Minute
+	// Clients retry within seconds, and back off to five minutes at most: this is two such tries.
+	stillFailing = 10 * time.Minute
 	rateWindow   = 30 * time.Minute
 	// One or two failures are lost packets.
 	fewFailures = 3
@@ -96,21 +96,23 @@ func current(c *bundle.Case, hits bundle.Hits, most int) (latest []bundle.Hit, c
 	pod := c.Pod(log.Namespace, log.Pod)
 	age, dated := log.File.Bundle.Age(last.Time)
 	atEnd := log.LastLine-last.Number < lastLines
+	recent := stillFailing
+	if check.DuringChange(c, last.Time) { // failures come and go while DNS pods and Services are being replaced
+		recent /= 2
+	}
 	switch {
 	case pod != nil && pod.Finished() && (!dated || age > rateWindow), pod != nil && pod.Ready() && log.Previous:
 		return nil, 0
-	case dated && age <= stillFailing, atEnd && !log.Rotated && (!dated || age <= rateWindow && broken(pod)):
+	case dated && age <= recent, atEnd && !log.Rotated && (!dated || containerDown(pod, log.Container)):
 	default:
 		return nil, 0
 	}
 	for hit := range hits.All() {
 		if !dated || last.Time.Sub(hit.Time) <= rateWindow {
 			count++
-			latest = append(latest[max(len(latest)+1-most, 0):], hit)
 		}
 	}
-	slices.Reverse(latest)
-	return latest, count
+	return check.LastHits(hits, min(most, count)), count
 }
 
 // broken reports whether the pod's status says that it does not work.
@@ -120,6 +122,10 @@ func broken(pod *bundle.Pod) bool {
 	}
 	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady }) ||
 		slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), func(s corev1.ContainerStatus) bool { return !s.Ready })
+}
+
+func containerDown(pod *bundle.Pod, container string) bool {
+	return broken(pod) && !slices.ContainsFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool { return s.Name == container && s.Ready })
 }
 
 func failuresInLog(c *bundle.Case, hits bundle.Hits) (found []failure) {
@@ -214,6 +220,8 @@ func corroborate(finding *check.Finding, seen []failure) {
 		finding.Shows = append(finding.Shows, check.LookupsFail.Of(f.client))
 		if f.pull {
 			finding.Shows = append(finding.Shows, check.LookupsFail.Of(f.machine))
+		} else if platform(f.client.Namespace) { // an operator's condition names no pod
+			finding.Shows = append(finding.Shows, check.LookupsFail.Of(kinds.Namespace.Ref("", f.client.Namespace)))
 		}
 	}
 }

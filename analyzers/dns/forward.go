@@ -9,7 +9,6 @@ import (
 	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
-	"github.com/inquest/inquest/internal/text"
 )
 
 // forward is one upstream to which CoreDNS sends a zone.
@@ -30,12 +29,19 @@ func (f forward) what() string {
 	return "zone " + f.zone
 }
 
+func (f forward) place() string {
+	if f.owner.Kind == kinds.DNSOperator {
+		return "The DNS operator's configuration"
+	}
+	return "The Corefile in " + f.owner.String()
+}
+
 // editCommand opens the place where the forward is configured.
 func (f forward) editCommand(c *bundle.Case) string {
 	if f.owner.Kind == kinds.DNSOperator || f.owner.Namespace == openShiftDNS {
 		return check.Verbatim("oc edit dns.operator/default")
 	}
-	return check.Verbatim(text.Command(check.Client(c), "edit", "configmap", f.owner.Name, "-n", f.owner.Namespace))
+	return check.ClientLine(c, "edit", "configmap", f.owner.Name, "-n", f.owner.Namespace)
 }
 
 // forwards reads the operator's configuration, which is what users edit, or else the Corefile.

@@ -40,7 +40,7 @@ func findBadForwarders(p *check.Pass) {
 	for _, fw := range d.forwards() {
 		if !usableUpstream(fw.upstream) {
 			f := report(fw, fmt.Sprintf("The DNS forwarder for %s is %s, which is not an IP address", fw.what(), fw.upstream),
-				fmt.Sprintf("%s names %s as an upstream, but an upstream must be an IP address, with or without a port.", fw.owner, check.Quote(fw.upstream))+refused,
+				fmt.Sprintf("%s names %s as an upstream, but an upstream must be an IP address, with or without a port.", fw.place(), check.Quote(fw.upstream))+refused,
 				"Write the server's IP address instead:", fw.source)
 			addRefusals(p.Case, f, fw.upstream)
 			confirm(f, failuresWhere(p.Case, func(f failure) bool { return f.byClusterDNS() && within(f.name, fw.zone) }))
@@ -48,7 +48,7 @@ func findBadForwarders(p *check.Pass) {
 		// A Corefile may serve the cluster's zone and forward the rest of it in one block.
 		if (fw.zone == d.domain && d.operator != nil) || fw.zone == "svc."+d.domain {
 			f := report(fw, fmt.Sprintf("The cluster's own zone %s is forwarded to %s", fw.zone, fw.upstream),
-				fmt.Sprintf("CoreDNS answers from the most specific zone, so %s sends queries for Service names to %s and not to the cluster's own records.", fw.owner, fw.upstream),
+				fmt.Sprintf("%s sends that zone to %s. CoreDNS goes by the most specific zone, so it no longer answers for Services from the cluster's own records.", fw.place(), fw.upstream),
 				"Remove that zone from the forwarder:", fw.zoneSource, fw.source)
 			confirm(f, failuresWhere(p.Case, func(f failure) bool { return f.byClusterDNS() && f.ofService(p.Case) }))
 		}
@@ -62,7 +62,7 @@ func findBadForwarders(p *check.Pass) {
 			zone, source := strings.ToLower(strings.TrimSuffix(written.Str, ".")), d.operator.At("spec", "servers", i, "zones", j)
 			if first, taken := claimed[zone]; taken {
 				addRefusals(p.Case, report(forward{owner: d.operator.Ref}, fmt.Sprintf("Zone %s is listed twice among the DNS forwarders", zone),
-					fmt.Sprintf("%s lists zone %s more than once in spec.servers.", d.operator.Ref, zone)+refused,
+					fmt.Sprintf("The DNS operator's configuration lists zone %s more than once in spec.servers.", zone)+refused,
 					"List the zone once, with all of its upstreams:", source, first), zone)
 			}
 			claimed[zone] = source

@@ -69,7 +69,7 @@ func hostResolverFinding(c *bundle.Case, s Spec) (check.Finding, bool) {
 	if use.name != "" {
 		f.Cause += fmt.Sprintf(" The name %s, in %s, resolves only with the cluster's.", use.name, use.where)
 	}
-	f.Fix = fmt.Sprintf("In the pod spec of %s, set:", s.Workload) + check.Verbatim("dnsPolicy: "+string(policy))
+	f.Fix = fmt.Sprintf("In the spec of %s, set:", s.Workload) + check.Verbatim("dnsPolicy: "+string(policy))
 	confirm(&f, seen)
 	return f, true
 }

@@ -87,6 +87,7 @@ func ignoredConfig(c *bundle.Case, s Spec, r *Resolver, logged bundle.Source) ch
 	if !logged.IsZero() || r.CustomDNS.Known && s.NodeName != "" {
 		f.Confidence = check.Confirmed
 	}
+	f.Shows = []check.Fact{searchLost.Of(s.Of.Ref)}
 	corroborate(&f, failuresAt(c, s.Of.Ref, func(f failure) bool { return !f.pull && !f.ofService(c) }))
 	if len(got.Nameservers) > 0 {
 		f.Cause += " The pod gets instead:" + check.Verbatim(strings.TrimSpace(got.String()))

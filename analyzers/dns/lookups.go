@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/text"
@@ -91,6 +93,8 @@ func failsPulls(c *bundle.Case, f failure) bool {
 func meaning(c *bundle.Case, f failure) string {
 	name, isService := f.serviceName(c)
 	switch {
+	case f.pod != nil && f.pod.Spec.DNSPolicy == corev1.DNSNone && f.denied() && f.ofService(c):
+		return "With dnsPolicy None the pod has only the nameservers and search domains of its dnsConfig, and they do not give the cluster's Services."
 	case f.outcome == serverFailed:
 		return "The nameserver was reached but could not answer, which usually means that a server it forwards to fails."
 	case !f.denied():
@@ -107,7 +111,7 @@ func meaning(c *bundle.Case, f failure) string {
 
 func testLookup(c *bundle.Case, f failure) string {
 	if name, ok := f.serviceName(c); ok && f.denied() && !f.byMachine() && c.Object(name.service) == nil {
-		return "Check that the Service exists:" + check.Verbatim(text.Command(check.Client(c), "get", "service", name.service.Name, "-n", name.service.Namespace))
+		return "Check that the Service exists:" + check.ClientLine(c, "get", "service", name.service.Name, "-n", name.service.Namespace)
 	}
 	var prefix []string
 	advice := "Repeat the lookup on " + f.client.Name

@@ -33,9 +33,12 @@ func findLoops(p *check.Pass) {
 		if how := d.leadsBack(fw.upstream); how != "" {
 			f := loopFinding(p.Case, fw.what(), logged)
 			f.Summary = fmt.Sprintf("The cluster's DNS forwards %s to itself, at %s", fw.what(), fw.upstream)
-			f.Cause = fmt.Sprintf("%s names %s as an upstream for %s. That is %s, so those queries never reach a server that knows the answer.", fw.owner, fw.upstream, fw.what(), how)
+			f.Cause = fmt.Sprintf("%s names %s as an upstream for %s. That is %s, so those queries never reach a server that knows the answer.", fw.place(), fw.upstream, fw.what(), how)
 			f.Fix = "Replace it with a nameserver outside the cluster:" + fw.editCommand(p.Case)
 			f.Objects, f.Evidence = slices.Insert(f.Objects, 0, fw.owner), slices.Insert(f.Evidence, 0, fw.source)
+			if fw.zone == "" {
+				f.Shows = []check.Fact{check.LookupsFail.OfCluster()}
+			}
 			confirm(&f, forwardedFailures(p.Case, fw.zone))
 			p.Report(f)
 			logged = nil

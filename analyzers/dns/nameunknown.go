@@ -47,6 +47,10 @@ func unknownName(c *bundle.Case, f failure) (check.Finding, bool) {
 		Evidence: []bundle.Source{f.source},
 		Shows:    []check.Fact{check.LookupsFail.Of(f.client)},
 	}
+	if verdict.meant == nil && !name.qualified {
+		finding.Cause += " No other search domain of the pod has the name either."
+		finding.Because = []check.Fact{searchLost.Of(f.client)}
+	}
 	if verdict.proven {
 		finding.Confidence = check.Confirmed
 	} else {
@@ -130,8 +134,8 @@ func judgeName(c *bundle.Case, name serviceName, written string) (nameVerdict, b
 	case v.proven:
 		v.summary = fmt.Sprintf("namespace %s has no such Service", want.Namespace)
 		v.cause += fmt.Sprintf(" That namespace has no Service %s; it has %s.", want.Name, cmp.Or(text.List(neighbours, 6), "none at all"))
-		v.fix = "Create the Service, or correct the name in the application's configuration. To list the Services:" +
-			check.Verbatim(text.Command(check.Client(c), "get", "services", "-n", want.Namespace))
+		v.fix = "Create the Service, or correct the name in the application's configuration; give a host outside the cluster its full name. To list the Services:" +
+			check.ClientLine(c, "get", "services", "-n", want.Namespace)
 	default:
 		return v, false
 	}

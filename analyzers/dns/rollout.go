@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
 )
@@ -128,17 +129,15 @@ func (r *rollout) gotDeployer(c *bundle.Case) bool {
 // stuck cites the sign that the latest rollout never started, or is zero.
 func (r *rollout) stuck() bundle.Source {
 	if r.controller != nil {
-		age, known := r.controller.Age(r.controller.Created())
 		switch {
 		case r.controller.Annotation(reasonAnnotation) == "unable to create deployer pod":
 			return r.controller.At("metadata", "annotations", reasonAnnotation)
-		case r.controller.Annotation(phaseAnnotation) == "New" && (!known || age >= deployerGrace):
+		case r.controller.Annotation(phaseAnnotation) == "New" && !check.Newer(r.controller, r.controller.Created(), deployerGrace):
 			return r.controller.At("metadata", "annotations", phaseAnnotation)
 		}
 	} else if r.config != nil {
 		progress, _ := r.config.Condition("Progressing")
-		age, known := r.config.Age(progress.Since)
-		if progress.Reason == "ProgressDeadlineExceeded" || progress.Reason == "NewReplicationControllerCreated" && (!known || age >= deployerGrace) {
+		if progress.Reason == "ProgressDeadlineExceeded" || progress.Reason == "NewReplicationControllerCreated" && !check.Newer(r.config, progress.Since, deployerGrace) {
 			return progress.Source.At("message")
 		}
 	}

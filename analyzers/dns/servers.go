@@ -7,7 +7,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/klog/v2"
 
 	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
@@ -35,7 +37,7 @@ const startGrace = 5 * time.Minute
 
 func findMissingServers(p *check.Pass) {
 	d := clusterDNSOf(p.Case)
-	ready, listed := endpoints(p.Case, d.ref(kinds.Service))
+	ready, listed := check.ReadyAddresses(p.Case, d.ref(kinds.Service))
 	if f, ok := d.outage(p.Case, ready, listed); ok {
 		p.Report(f)
 		return
@@ -45,8 +47,9 @@ func findMissingServers(p *check.Pass) {
 	for _, pod := range d.pods {
 		served[pod.Spec.NodeName] = true
 		condition, _ := pod.Condition("Ready")
-		age, dated := pod.Age(bundle.Later(pod.Created(), condition.Since))
-		if node := p.Node(pod.Spec.NodeName); !d.onOpenShift() || pod.Spec.NodeName == "" || node != nil && !node.Ready() || pod.DeletionTimestamp != nil || dated && age < startGrace && !restarting(pod) {
+		starting := check.Newer(pod.Object, bundle.Later(pod.Created(), condition.Since), startGrace) && !restarting(pod)
+		node := p.Node(pod.Spec.NodeName)
+		if !d.onOpenShift() || pod.Spec.NodeName == "" || node != nil && !node.Ready() || pod.DeletionTimestamp != nil || starting {
 			continue
 		}
 		if broken(pod) {
@@ -62,7 +65,7 @@ func findMissingServers(p *check.Pass) {
 		return
 	}
 	for _, node := range p.Nodes() {
-		if age, dated := node.Age(node.Created()); !served[node.Name] && node.Ready() && (!dated || age >= startGrace) && meantFor(template, node) {
+		if !served[node.Name] && node.Ready() && !check.Newer(node.Object, node.Created(), startGrace) && meantFor(template, node) {
 			p.Report(nodeLacksServer(p.Case, node.Name, "is absent", daemonSet.Ref, daemonSet.At("status", "desiredNumberScheduled"), node.At()))
 		}
 	}
@@ -70,7 +73,7 @@ func findMissingServers(p *check.Pass) {
 
 func notReadySource(pod *bundle.Pod) bundle.Source {
 	if condition, ok := pod.Condition("Ready"); ok {
-		return condition.Source.At("message")
+		return check.Telling(condition)
 	}
 	return pod.At("status", "containerStatuses", 0, "ready")
 }
@@ -85,9 +88,7 @@ func restarting(pod *bundle.Pod) bool {
 func meantFor(template *bundle.Template, node *bundle.Node) bool {
 	selected, _ := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: template.Spec}).Match(node.Node) // a malformed selector selects nothing
 	return selected && !slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool {
-		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !slices.ContainsFunc(template.Spec.Tolerations, func(t corev1.Toleration) bool {
-			return (t.Effect == "" || t.Effect == taint.Effect) && (t.Key == "" || t.Key == taint.Key) && (t.Operator == corev1.TolerationOpExists || t.Value == taint.Value)
-		})
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !schedulinghelper.TolerationsTolerateTaint(klog.Logger{}, template.Spec.Tolerations, &taint, true)
 	})
 }
 
@@ -120,7 +121,7 @@ func (d *clusterDNS) outage(c *bundle.Case, ready []string, listed bundle.Source
 	f := check.Finding{
 		Subject: "cluster", Severity: check.Critical, Confidence: check.Confirmed, Objects: []bundle.Ref{service},
 		Shows: []check.Fact{check.LookupsFail.OfCluster()},
-		Fix:   "Find why the DNS pods are not ready:" + check.Verbatim(text.Command(check.Client(c), "describe", "pods", "-n", d.namespace, "-l", d.podLabels.String())),
+		Fix:   "Find why the DNS pods are not ready:" + check.ClientLine(c, "describe", "pods", "-n", d.namespace, "-l", d.podLabels.String()),
 	}
 	const restore = "The DNS operator recreates it when it is running and its managementState is Managed. Check both:\n  oc get clusteroperator dns\n  oc get dns.operator/default -o yaml"
 	allBroken := len(d.pods) > 0 && !slices.ContainsFunc(d.pods, func(pod *bundle.Pod) bool { return !broken(pod) })

@@ -100,25 +100,3 @@ func dnsNeed(what string, met func(*bundle.Case) bool) check.Need {
 		return check.MustGather(c)
 	}}
 }
-
-// endpoints reads a Service's ready addresses. The source is zero where neither kind of list was collected.
-func endpoints(c *bundle.Case, service bundle.Ref) (ready []string, source bundle.Source) {
-	for _, slice := range c.InNamespace(kinds.EndpointSlice, service.Namespace) {
-		if slice.Label("kubernetes.io/service-name") != service.Name {
-			continue
-		}
-		source = slice.At("endpoints")
-		for _, endpoint := range slice.Get("endpoints").Array() {
-			if endpoint.Get("conditions.ready").Raw != "false" {
-				ready = append(ready, endpoint.Get("addresses.0").Str)
-			}
-		}
-	}
-	if o := c.Object(kinds.Endpoints.Ref(service.Namespace, service.Name)); o != nil && source.IsZero() {
-		source = o.At("subsets")
-		for _, address := range o.Get("subsets.#.addresses.#.ip|@flatten").Array() {
-			ready = append(ready, address.Str)
-		}
-	}
-	return ready, source
-}

@@ -23,7 +23,7 @@ var upstreamErrors = &check.Analyzer{
 	Area:  check.DNS,
 	Title: "CoreDNS gets no answers from an upstream",
 	Doc: `Sums the errors in CoreDNS's logs by upstream server and by node. Errors on one node point at that node's path to the server; errors on all of them
-point at the server. A few scattered errors are lost packets and are not reported; a burst that has ended is info.`,
+point at the server. A few scattered errors are lost packets and are not reported; a burst that has ended is info, or a warning if it was an outage.`,
 	Applies:    notOpenShift3,
 	Needs:      []check.Need{dnsNeed("CoreDNS's logs", func(c *bundle.Case) bool { return len(c.Logs(coreDNSLogs)) > 0 })},
 	Signatures: append([]*bundle.Signature{coreDNSError}, lookupSignatures...),
@@ -43,7 +43,9 @@ const (
 	// A busy CoreDNS pod loses a packet every few minutes; this many in the rate window is more than that.
 	fewErrors = 5
 	// A burst that is over is worth telling only if clients must have noticed it.
-	pastBurst = 50
+	pastBurst = 20
+	// A past burst at this many errors a minute, for several minutes, was an outage.
+	outageRate = 20
 	// errorLinesRead bounds the lines read in all logs together. Beyond it, counts are scaled from a sample.
 	errorLinesRead = 4000
 )
@@ -56,7 +58,7 @@ var errorPattern = sync.OnceValue(func() *regexp.Regexp {
 type upstreamTally struct {
 	upstream     string
 	ongoing      bool
-	byPod        map[bundle.Ref]float64
+	byPod        map[bundle.Ref]int
 	estimated    bool
 	first, last  time.Time
 	name, reason string
@@ -85,13 +87,13 @@ func findUpstreamErrors(p *check.Pass) {
 			}
 			i := slices.IndexFunc(tallies, func(t *upstreamTally) bool { return t.upstream == match[3] && t.ongoing == (recent > 0) })
 			if i < 0 {
-				i, tallies = len(tallies), append(tallies, &upstreamTally{upstream: match[3], ongoing: recent > 0, byPod: map[bundle.Ref]float64{}})
+				i, tallies = len(tallies), append(tallies, &upstreamTally{upstream: match[3], ongoing: recent > 0, byPod: map[bundle.Ref]int{}})
 			}
 			t := tallies[i]
 			if t.byPod[pod] == 0 {
 				t.evidence = append(t.evidence, hit.Source())
 			}
-			t.byPod[pod] += float64(min(stride, count-left))
+			t.byPod[pod] += min(stride, count-left)
 			t.estimated, t.first, t.last = t.estimated || stride > 1, bundle.Earlier(t.first, hit.Time), bundle.Later(t.last, hit.Time)
 			t.name, t.reason = strings.TrimSuffix(match[1], "."), match[4]
 		}
@@ -108,9 +110,9 @@ func (t *upstreamTally) finding(c *bundle.Case) (check.Finding, bool) {
 	pods := slices.SortedFunc(maps.Keys(t.byPod), func(a, b bundle.Ref) int { return cmp.Or(cmp.Compare(t.byPod[b], t.byPod[a]), a.Compare(b)) })
 	total, shares := 0, make([]string, len(pods))
 	for i, ref := range pods {
-		total += int(t.byPod[ref])
-		if shares[i] = fmt.Sprintf("%.0f in %s", t.byPod[ref], ref.Name); nodeOf(c, ref) != "" {
-			shares[i] = fmt.Sprintf("%.0f on %s", t.byPod[ref], nodeOf(c, ref))
+		total += t.byPod[ref]
+		if shares[i] = fmt.Sprintf("%d in %s", t.byPod[ref], ref.Name); nodeOf(c, ref) != "" {
+			shares[i] = fmt.Sprintf("%d on %s", t.byPod[ref], nodeOf(c, ref))
 		}
 	}
 	var configured forward
@@ -136,19 +138,26 @@ func (t *upstreamTally) finding(c *bundle.Case) (check.Finding, bool) {
 		Cause:   fmt.Sprintf("Queries such as %s fail with %s%s: %s.", t.name, check.Quote(t.reason), t.span(), text.List(shares, 5)),
 		Fix:     t.fix(c, configured, pods[0]), Objects: pods, Evidence: t.evidence,
 	}
-	everywhere := len(pods) > len(d.pods)/2
+	logging := map[string]bool{}
+	for _, log := range c.Logs(coreDNSLogs) {
+		logging[log.Pod] = true
+	}
+	everywhere := len(pods) > len(logging)/2
 	if !everywhere {
-		f.Cause += fmt.Sprintf(" The other %s do not log this, so look at these nodes' path to the server first.", text.Count(len(d.pods)-len(pods), "DNS pod"))
+		f.Cause += fmt.Sprintf(" That is only %d of %d DNS pods, so look first at the path from there to the server.", len(pods), len(logging))
 		f.Because = []check.Fact{check.NetworkDown.Of(c.Machine(nodeOf(c, pods[0])))}
 	}
 	if configured.upstream != "" {
-		f.Cause += fmt.Sprintf(" %s names it as a forwarder for %s.", configured.owner, configured.what())
+		f.Cause += fmt.Sprintf(" %s names that server as a forwarder for %s.", configured.place(), configured.what())
 		f.Objects, f.Evidence = append(f.Objects, configured.owner), slices.Insert(f.Evidence, 1, configured.source)
 	} else if t.upstream != "" && d.usesNodeFile() {
 		f.Cause += " By default CoreDNS takes that server from its node's resolv.conf."
 	}
 	if !t.ongoing {
 		f.Subject, f.Severity, f.Since, f.Until = "past "+upstream, check.Info, t.first, t.last
+		if minutes := t.last.Sub(t.first).Minutes(); minutes >= 2 && float64(total) >= outageRate*minutes {
+			f.Severity = check.Warning
+		}
 		f.Summary = strings.Replace(f.Summary, "gets no answer", "for a time got no answer", 1)
 		return f, true
 	}

@@ -95,10 +95,15 @@ func findWildcards(p *check.Pass) {
 
 // suspectWildcard goes by the effect alone: a name that no route has, answered by the router.
 func suspectWildcard(p *check.Pass, seen []misdirected, routes string) {
+	routed := map[string]bool{}
+	if len(seen) > 0 {
+		for _, route := range p.Objects(kinds.Route) {
+			routed[route.Get("spec.host").Str] = true
+		}
+	}
 	for _, m := range seen {
 		_, base, _ := strings.Cut(m.wildcard, ".")
-		isRoute := slices.ContainsFunc(p.Objects(kinds.Route), func(route *bundle.Object) bool { return route.Get("spec.host").Str == m.host })
-		if (m.wildcard == routes || routes == "" && strings.HasPrefix(m.wildcard, "apps.")) && !within(m.host, base) && !isRoute {
+		if (m.wildcard == routes || routes == "" && strings.HasPrefix(m.wildcard, "apps.")) && !within(m.host, base) && !routed[m.host] {
 			f := check.Finding{
 				Subject: m.wildcard, Severity: check.Warning, Confidence: check.Likely,
 				Summary: "Pods reach the cluster's router when they ask for other hosts, as a wildcard search domain would cause",
