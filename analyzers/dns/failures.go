@@ -90,7 +90,7 @@ func failures(c *bundle.Case) []failure {
 	})
 }
 
-// current gives a log's latest hits if they show its state at collection time, and how many there were lately.
+// current gives a log's latest hits, the newest first, if they show its state at collection time, and how many there were lately.
 func current(c *bundle.Case, hits bundle.Hits, most int) (latest []bundle.Hit, count int) {
 	log, last := hits.Log, hits.Last()
 	pod := c.Pod(log.Namespace, log.Pod)
@@ -112,7 +112,9 @@ func current(c *bundle.Case, hits bundle.Hits, most int) (latest []bundle.Hit, c
 			count++
 		}
 	}
-	return check.LastHits(hits, min(most, count)), count
+	latest = check.Newest(hits, min(most, count))
+	slices.Reverse(latest)
+	return latest, count
 }
 
 // broken reports whether the pod's status says that it does not work.
