@@ -21,7 +21,7 @@ type cursor struct {
 
 // after gives what follows a key, or nil.
 func (c *cursor) after(key string) []byte {
-	// A rare first byte makes the search fast, so the opening quote is checked afterwards.
+	// Quotes are the commonest byte, and would slow the search, so the opening one is checked afterwards.
 	for _, from := range [...]int{c.at, 0} {
 		for {
 			i := bytes.Index(c.line[from:], []byte(key))

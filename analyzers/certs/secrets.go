@@ -112,7 +112,7 @@ func judgeSecret(p *check.Pass, secret *bundle.Object, leaf *x509.Certificate) {
 		f.Severity, f.Cause = check.Critical, f.Cause+" Whatever verifies it refuses the connection."
 		f.Explains = brokenBy(p, u)
 		if service := secret.Annotation(serviceAnnotation); service != "" {
-			f.Shows = []check.Fact{check.Down.Of(bundle.Ref{Kind: kinds.Service, Namespace: secret.Namespace, Name: service})}
+			f.Shows = []check.Fact{check.Down.Of(kinds.Service.Ref(secret.Namespace, service))}
 		}
 	case !used && now.Sub(v.NotAfter) > forgotten:
 		f.Subject, f.Severity, f.Merged = "unused", check.Info, v.several("certificates that seem unused")

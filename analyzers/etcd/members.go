@@ -37,7 +37,7 @@ func (m *member) votes() bool { return !m.listed.Get("isLearner").Bool() }
 func (m *member) because() []check.Fact {
 	facts := []check.Fact{check.Down.Of(m.machine)}
 	for _, namespace := range []string{"openshift-etcd", "kube-system"} {
-		facts = append(facts, check.Down.Of(bundle.Ref{Kind: kinds.Pod, Namespace: namespace, Name: "etcd-" + m.machine.Name}))
+		facts = append(facts, check.Down.Of(kinds.Pod.Ref(namespace, "etcd-"+m.machine.Name)))
 	}
 	return append(facts, check.SlowDisk.Of(m.machine), check.Updating.Of(m.machine))
 }

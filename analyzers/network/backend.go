@@ -26,7 +26,7 @@ type backend struct {
 }
 
 func serviceRef(namespace, name string) bundle.Ref {
-	return bundle.Ref{Kind: kinds.Service, Namespace: namespace, Name: name}
+	return kinds.Service.Ref(namespace, name)
 }
 
 func backendOf(c *bundle.Case, ref bundle.Ref) backend {
@@ -78,7 +78,10 @@ func readySince(c *bundle.Case, ref bundle.Ref) (since time.Time) {
 
 // endpointsOf reports whether the Service has a ready address. source is zero where no endpoints were collected.
 func endpointsOf(c *bundle.Case, service *bundle.Object) (ready bool, source bundle.Source) {
-	if o := c.Object(bundle.Ref{Kind: kinds.Endpoints, Namespace: service.Namespace, Name: service.Name}); o != nil {
+	if o := c.Object(kinds.Endpoints.Ref(service.Namespace, service.Name)); o != nil {
+		if !o.Get("subsets.0").Exists() {
+			return false, o.At()
+		}
 		return len(o.Get("subsets.#.addresses|@flatten").Array()) > 0, o.At("subsets", 0, "notReadyAddresses")
 	}
 	for _, slice := range c.InNamespace(kinds.EndpointSlice, service.Namespace) {
@@ -102,7 +105,7 @@ func (b *backend) examine(c *bundle.Case, service *bundle.Object) {
 	}
 	b.down, b.evidence = true, []bundle.Source{endpoints}
 	b.fix = "Bring its pods back. To see their state:" +
-		check.Verbatim(text.Command(check.Client(c), "get", "pods", "-n", service.Namespace, "-l", selector.String(), "-o", "wide"))
+		check.ClientLine(c, "get", "pods", "-n", service.Namespace, "-l", selector.String(), "-o", "wide")
 	switch {
 	case len(selector) == 0:
 		b.why = "Service " + b.service.Path() + " has no selector, and nobody has given it a ready address."
@@ -164,7 +167,7 @@ func (b *backend) blameWorkload(c *bundle.Case, service *bundle.Object, selector
 				b.down, b.scaledToZero = true, true
 				b.why = fmt.Sprintf("Service %s selects the pods of %s %s, which is scaled to 0.", b.service.Path(), kind.Name, workload.Name)
 				b.fix = "If it should be running, scale it up:" +
-					check.Verbatim(text.Command(check.Client(c), "scale", kind.Plural()+"/"+workload.Name, "-n", workload.Namespace, "--replicas=1"))
+					check.ClientLine(c, "scale", kind.Plural()+"/"+workload.Name, "-n", workload.Namespace, "--replicas=1")
 				b.evidence = []bundle.Source{workload.At("spec", "replicas"), b.evidence[0]}
 			}
 			return true
@@ -208,7 +211,7 @@ func (b *backend) blameSelector(c *bundle.Case, service *bundle.Object, selector
 		}
 	}
 	b.why += fmt.Sprintf(" The closest, %s, has %s.", closest.Name, text.List(differences, 3))
-	b.fix = "Make the Service's selector and the pods' labels agree:" + check.Verbatim(text.Command(check.Client(c), "edit", "service", service.Name, "-n", service.Namespace))
+	b.fix = "Make the Service's selector and the pods' labels agree:" + check.ClientLine(c, "edit", "service", service.Name, "-n", service.Namespace)
 }
 
 // likeness scores labels against a selector: equal values count most, then values that start alike, then a shared key.

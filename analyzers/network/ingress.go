@@ -70,7 +70,7 @@ func judgeIngress(p *check.Pass, controller *bundle.Object) {
 		}
 	}
 	if blamed.Type != "LoadBalancerReady" && blamed.Type != "DNSReady" && blamed.Type != "Admitted" {
-		routers := bundle.Ref{Kind: kinds.Deployment, Namespace: "openshift-ingress", Name: "router-" + controller.Name}
+		routers := kinds.Deployment.Ref("openshift-ingress", "router-"+controller.Name)
 		f.Because = []check.Fact{check.Down.Of(routers)}
 		for _, pod := range p.PodsOf(routers) {
 			f.Because = append(f.Because, check.Down.Of(pod.Ref))

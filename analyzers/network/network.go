@@ -18,10 +18,7 @@ var All = []*check.Analyzer{webhookFailing, serviceUnserved, podNetworkDown, con
 const startingTime = 5 * time.Minute
 
 // young reports whether t is known to be within startingTime of the collection.
-func young(o *bundle.Object, t time.Time) bool {
-	age, ok := o.Age(t)
-	return ok && age < startingTime
-}
+func young(o *bundle.Object, t time.Time) bool { return check.Newer(o, t, startingTime) }
 
 // starting reports whether a pod is not ready only because it has just been created or restarted.
 func starting(pod *bundle.Pod) bool {

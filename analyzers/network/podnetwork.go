@@ -10,7 +10,6 @@ import (
 	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
-	"github.com/inquest/inquest/internal/text"
 )
 
 var podNetworkDown = &check.Analyzer{
@@ -90,7 +89,7 @@ func reportUnreadyPlugin(p *check.Pass, pod *bundle.Pod) {
 	}
 	f.Cause += ". New pods on that node get no network, and those that run may lose theirs."
 	f.Fix = "Repair that pod first. Its logs say why it fails:" +
-		check.Verbatim(text.Command(check.Client(p.Case), "logs", "-n", pod.Namespace, pod.Name, "--all-containers", "--tail=50"))
+		check.ClientLine(p.Case, "logs", "-n", pod.Namespace, pod.Name, "--all-containers", "--tail=50")
 	f.Objects, f.Because = append(f.Objects, pod.Ref), []check.Fact{check.Down.Of(pod.Ref)}
 	p.Report(f)
 }
@@ -115,7 +114,7 @@ func reportUnservedNodes(p *check.Pass, daemons *bundle.Object, served map[[2]st
 			f.Cause += " The node lacks the labels that it selects, " + selector.String() + "."
 			f.Evidence = []bundle.Source{daemons.At("spec", "template", "spec", "nodeSelector"), node.At("metadata", "labels")}
 		}
-		f.Fix = "See why the DaemonSet has no pod there:" + check.Verbatim(text.Command(check.Client(p.Case), "describe", "daemonset", daemons.Name, "-n", daemons.Namespace))
+		f.Fix = "See why the DaemonSet has no pod there:" + check.ClientLine(p.Case, "describe", "daemonset", daemons.Name, "-n", daemons.Namespace)
 		f.Objects, f.Because = append(f.Objects, daemons.Ref), []check.Fact{check.Refused.Of(daemons.Ref)}
 		p.Report(f)
 	}

@@ -125,7 +125,7 @@ func failingWebhook(p *check.Pass, hook webhook, b backend, failed failures) che
 	if hook.config != nil {
 		f.Evidence = append(f.Evidence, hook.source.At("clientConfig", "service", "name"), hook.source.At("failurePolicy"))
 		f.Fix = strings.TrimSpace(f.Fix) + "\nOnly if what provided the webhook was removed for good, delete its configuration:" +
-			check.Verbatim(text.Command(check.Client(p.Case), "delete", strings.ToLower(hook.config.Kind.Name), hook.config.Name))
+			check.ClientLine(p.Case, "delete", strings.ToLower(hook.config.Kind.Name), hook.config.Name)
 	}
 	f.Summary = "Webhook " + hook.name + " " + state
 	f.Merged = func(f *check.Finding, count int) {

@@ -110,27 +110,36 @@ func loggedCalls(c *bundle.Case) map[string]failures {
 }
 
 // callErrors say what an error of a call means, and what to do.
-var callErrors = []struct{ words, meaning, fix string }{
-	{"no endpoints available", "Its Service had no ready pod.", "Bring the webhook's pods back."},
-	{`" not found`, "Its Service does not exist, as when an operator is removed and its webhook is left behind.", "Install what provides the webhook again."},
-	{"has expired", "Its serving certificate has expired.", "Renew the webhook's certificate, and restart its pods."},
-	{"unknown authority", "Its serving certificate is not signed by the caBundle in its configuration.", "Put the CA that signed the webhook's certificate in its caBundle, or restart its pods if they still serve an old certificate."},
-	{"x509:", "Its serving certificate is not valid for its Service's name.", "Issue the webhook a certificate for its Service's name."},
-	{"connection refused", "Nothing listened on the port that it is called on.", "Check that the webhook's pods run, and listen on the Service's target port."},
-	{"no such host", "Its host name does not resolve.", "Correct the URL in its configuration, or the DNS record."},
-	{"deadline exceeded", slowHook, slowHookFix}, {"imeout", slowHook, slowHookFix}, {"no route to host", slowHook, slowHookFix},
+var callErrors = []check.Meaning{
+	{Phrases: []string{"no endpoints available"},
+		Cause: "Its Service had no ready pod.",
+		Fix:   "Bring the webhook's pods back."},
+	{Phrases: []string{`" not found`},
+		Cause: "Its Service does not exist, as when an operator is removed and its webhook is left behind.",
+		Fix:   "Install what provides the webhook again."},
+	{Phrases: []string{"has expired"},
+		Cause: "Its serving certificate has expired.",
+		Fix:   "Renew the webhook's certificate, and restart its pods."},
+	{Phrases: []string{"unknown authority"},
+		Cause: "Its serving certificate is not signed by the caBundle in its configuration.",
+		Fix:   "Put the CA that signed the webhook's certificate in its caBundle, or restart its pods if they still serve an old certificate."},
+	{Phrases: []string{"x509:"},
+		Cause: "Its serving certificate is not valid for its Service's name.",
+		Fix:   "Issue the webhook a certificate for its Service's name."},
+	{Phrases: []string{"connection refused"},
+		Cause: "Nothing listened on the port that it is called on.",
+		Fix:   "Check that the webhook's pods run, and listen on the Service's target port."},
+	{Phrases: []string{"no such host"},
+		Cause: "Its host name does not resolve.",
+		Fix:   "Correct the URL in its configuration, or the DNS record."},
+	{Phrases: []string{"deadline exceeded", "imeout", "no route to host"},
+		Cause: "It did not answer in time: it is overloaded, or the control plane cannot reach its pods.",
+		Fix:   "Check the webhook's pods for load, and any NetworkPolicy or firewall between the control plane and them."},
 }
 
-const (
-	slowHook    = "It did not answer in time: it is overloaded, or the control plane cannot reach its pods."
-	slowHookFix = "Check the webhook's pods for load, and any NetworkPolicy or firewall between the control plane and them."
-)
-
 func (f failures) explain() (meaning, fix string) {
-	for _, known := range callErrors {
-		if strings.Contains(f.message, known.words) {
-			return " " + known.meaning, known.fix
-		}
+	if known, ok := check.MeaningOf(f.message, callErrors); ok {
+		return " " + known.Cause, known.Fix
 	}
 	return "", "Read the log of the webhook's pods for that time."
 }
