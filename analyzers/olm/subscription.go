@@ -73,7 +73,8 @@ func explainFailure(c *bundle.Case, f *check.Finding, s *bundle.Object) bool {
 }
 
 func behind(s *bundle.Object) bool {
-	return s.Get("status.currentCSV").Str != s.Get("status.installedCSV").Str
+	current := s.Get("status.currentCSV").Str
+	return current != "" && current != s.Get("status.installedCSV").Str
 }
 
 // explainLag covers a Subscription that is behind, where its InstallPlan was not collected to say why.
