@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/inquest/inquest/analyzers/check"
-	"github.com/inquest/inquest/analyzers/workloads"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
 )
@@ -15,7 +14,7 @@ var severalDefaults = &check.Analyzer{
 	Title: "Several StorageClasses are the default",
 	Doc: "More than one StorageClass is marked as the default. A claim that names no class is then refused (before Kubernetes 1.26), " +
 		"or gets the newest of them, which may not be the one that was meant.",
-	Needs: []check.Need{workloads.OrElse(check.Objects(kinds.StorageClass), kinds.ClusterVersion)},
+	Needs: []check.Need{check.Gathered(kinds.StorageClass)},
 	Run: func(p *check.Pass) {
 		defaults := defaultClasses(p.Case)
 		if len(defaults) < 2 {

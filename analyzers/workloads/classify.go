@@ -161,7 +161,7 @@ func (p *TroubledPod) classifyPending() Trouble {
 	}
 	switch {
 	case p.Event == nil:
-		return when(check.Older(p.Object, p.started(), slowStart), stuckStarting)
+		return when(check.Older(p.Object, p.started(), p.grace(slowStart)), stuckStarting)
 	case !p.waitedOut():
 		return untroubled
 	case slices.Contains(mountReasons, p.Event.Reason):
@@ -209,5 +209,5 @@ func mountTimeout(e *bundle.Event) bool {
 // waitedOut reports whether a setup failure is more than the race of a pod with what it needs.
 func (p *TroubledPod) waitedOut() bool {
 	const retries = 8 // with the kubelet's back-off, about a minute of failures
-	return !check.Newer(p.Object, p.started(), settleTime) || p.Event != nil && p.Event.Count >= retries && !p.inInstall()
+	return !check.Newer(p.Object, p.started(), p.grace(settleTime)) || p.Event != nil && p.Event.Count >= retries && !p.inInstall()
 }

@@ -1,7 +1,12 @@
 package workloads
 
 import (
+	"cmp"
+	"slices"
+	"strings"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
@@ -36,7 +41,10 @@ var evictionReadings = []Reading{
 func explainEviction(p *TroubledPod, f *check.Finding) {
 	reading := Read(p.Status.Message, evictionReadings)
 	ended := p.ended()
-	p.past(f, ended)
+	p.past(f, cmp.Or(ended, p.started()))
+	if ended.IsZero() && p.underPressure() {
+		f.Severity = check.Warning
+	}
 	p.Headline(f, "was", "were", " evicted "+reading.What)
 	f.Cause = "The kubelet of node " + p.Spec.NodeName + " evicted the pod" + ago(p.Object, ended) + "."
 	if p.Status.Message != "" {
@@ -57,9 +65,18 @@ func explainEviction(p *TroubledPod, f *check.Finding) {
 	f.Objects = append(f.Objects, p.NodeRef())
 }
 
-// ended is the last time at which anything happened to a finished pod.
-func (p *TroubledPod) ended() time.Time {
-	last := p.started()
+func (p *TroubledPod) underPressure() bool {
+	node := p.node()
+	return node != nil && slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
+		return strings.HasSuffix(string(c.Type), "Pressure") && c.Status == corev1.ConditionTrue
+	})
+}
+
+// ended is the last time at which anything happened to a finished pod. Older kubelets leave an evicted pod with none.
+func (p *TroubledPod) ended() (last time.Time) {
+	if e := p.lastEvent("Evicted", ""); e != nil {
+		last = e.Last
+	}
 	for _, c := range p.Status.Conditions {
 		last = bundle.Later(last, c.LastTransitionTime.Time)
 	}

@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,7 +34,7 @@ func (p *TroubledPod) superseded() bool {
 		return config != nil && config.Get("status.latestVersion").Int() > version
 	}
 	role, _, _ := strings.Cut(p.Name, "-")
-	if !platform(p.Namespace) || role != "installer" && role != "revision" {
+	if !check.PlatformNamespace(p.Namespace) || role != "installer" && role != "revision" {
 		return false
 	}
 	// Any later installer on the node takes over, and so does a static pod of that revision or a later one.
@@ -89,7 +90,7 @@ func jobSuperseded(c *bundle.Case, job *bundle.Object) bool {
 
 func explainFailure(p *TroubledPod, f *check.Finding) {
 	ended := p.ended()
-	p.past(f, ended)
+	p.past(f, cmp.Or(ended, p.started()))
 	f.Cause = "The pod failed" + ago(p.Object, ended) + ". "
 	if p.container.pod != nil && p.Status.Reason == "" {
 		f.Cause = "The pod's " + p.container.String() + " failed" + ago(p.Object, ended) + ". "

@@ -17,7 +17,7 @@ var jobFailed = &check.Analyzer{
 	Title: "Job has failed",
 	Doc: "A Job ran out of retries or time. It is left alone if a later run of its CronJob succeeded. " +
 		"A one-off Job that failed over a day ago, and a suspended Job, are only worth knowing.",
-	Needs: []check.Need{OrElse(needsWorkloads, kinds.Job)},
+	Needs: []check.Need{orElse(needsWorkloads, kinds.Job)},
 	Run: func(p *check.Pass) {
 		jobs := slices.Clone(p.Objects(kinds.Job))
 		slices.SortStableFunc(jobs, func(a, b *bundle.Object) int { return b.Created().Compare(a.Created()) })
@@ -64,7 +64,7 @@ func failedJob(c *bundle.Case, job *bundle.Object, failed bundle.Condition) chec
 	if len(pods) == 0 {
 		f.Cause += " None of its pods is in the case; with restartPolicy Never they are kept, with their logs."
 	}
-	if top == job.Ref && check.Older(job, failed.Since, day) || platform(job.Namespace) && installing(c) {
+	if top == job.Ref && check.Older(job, failed.Since, day) || check.PlatformNamespace(job.Namespace) && installing(c) {
 		f.Severity = check.Info
 	}
 	return f

@@ -20,7 +20,7 @@ var namespaceTerminating = &check.Analyzer{
 	Title: "Namespace does not finish terminating",
 	Doc: "A deleted namespace is still there after ten minutes. The finding says whether an API that does not answer, " +
 		"a finalizer or remaining objects hold it.",
-	Needs: []check.Need{OrElse(check.Objects(kinds.Pod), kinds.Namespace)},
+	Needs: []check.Need{orElse(check.Objects(kinds.Pod), kinds.Namespace)},
 	Run: func(p *check.Pass) {
 		for _, namespace := range p.Objects(kinds.Namespace) {
 			deleted := namespace.Get("metadata.deletionTimestamp").Time()

@@ -20,8 +20,8 @@ var (
 	}
 )
 
-// OrElse is a need that other kinds meet too. Unlike check.AnyOf it keeps its name, so that one gap is printed for all.
-func OrElse(need check.Need, others ...kinds.Kind) check.Need {
+// orElse is a need that other kinds meet too. Unlike check.AnyOf it keeps its name, so that one gap is printed for all.
+func orElse(need check.Need, others ...kinds.Kind) check.Need {
 	met := need.Met
 	need.Met = func(c *bundle.Case) bool { return met(c) || slices.ContainsFunc(others, c.Has) }
 	return need

@@ -26,7 +26,7 @@ func (p *TroubledPod) staysUnready() bool {
 		return false
 	}
 	grace := settleTime
-	if platform(p.Namespace) {
+	if check.PlatformNamespace(p.Namespace) {
 		grace = slowStart // a guard pod is unready while an API server shuts down gracefully and starts again
 	}
 	if p.blame(func(c container) bool { return !c.Ready && c.State.Running != nil }) {
@@ -35,7 +35,7 @@ func (p *TroubledPod) staysUnready() bool {
 	} else if !p.serves() {
 		return false // a Job's pod, of which one container is done
 	}
-	return !check.Newer(p.Object, ready.LastTransitionTime.Time, grace)
+	return !check.Newer(p.Object, ready.LastTransitionTime.Time, p.grace(grace))
 }
 
 func explainUnready(p *TroubledPod, f *check.Finding) {
@@ -76,7 +76,7 @@ func explainUnready(p *TroubledPod, f *check.Finding) {
 		f.Evidence, f.Because = append(f.Evidence, words.source), append(f.Because, p.behind(words.text)...)
 	}
 	f.Fix += " For its log, run:" + p.Command("logs", p.Name, "-c", c.Name)
-	if guarded, ok := strings.CutSuffix(p.Name, "-guard-"+p.Spec.NodeName); ok && platform(p.Namespace) {
+	if guarded, ok := strings.CutSuffix(p.Name, "-guard-"+p.Spec.NodeName); ok && check.PlatformNamespace(p.Namespace) {
 		// A guard pod only probes the static pod beside it.
 		f.Severity = check.Warning
 		f.Because = []check.Fact{check.Down.Of(kinds.Pod.Ref(p.Namespace, guarded+"-"+p.Spec.NodeName))}

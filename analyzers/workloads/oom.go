@@ -79,5 +79,5 @@ func (p *TroubledPod) past(f *check.Finding, at time.Time) {
 // editable reports whether a change to the workload's template would last: no operator puts it back.
 func (p *TroubledPod) editable() bool {
 	workload := p.c.Object(p.Workload)
-	return p.Workload.Kind != kinds.Pod && p.Workload.Kind != kinds.Job && !platform(p.Namespace) && (workload == nil || len(workload.Owners) == 0)
+	return p.Workload.Kind != kinds.Pod && p.Workload.Kind != kinds.Job && !check.PlatformNamespace(p.Namespace) && (workload == nil || len(workload.Owners) == 0)
 }

@@ -182,13 +182,19 @@ func (p *TroubledPod) condition(conditionType corev1.PodConditionType) (corev1.P
 }
 
 // inInstall reports whether this is a platform pod of a cluster that is still being installed.
-func (p *TroubledPod) inInstall() bool { return platform(p.Namespace) && installing(p.c) }
+func (p *TroubledPod) inInstall() bool {
+	return check.PlatformNamespace(p.Namespace) && installing(p.c)
+}
 
 // installing reports whether the cluster was collected during its install, or while that settled.
 func installing(c *bundle.Case) bool {
 	return slices.ContainsFunc(check.Changes(c), func(change check.Change) bool { return change.Install && change.Covers(c.CollectedAt) })
 }
 
-func platform(namespace string) bool {
-	return strings.HasPrefix(namespace, "openshift-") || strings.HasPrefix(namespace, "kube-")
+// grace is how long the pod may wait for something: the usual time, or longer where an install brings things up in any order.
+func (p *TroubledPod) grace(usual time.Duration) time.Duration {
+	if p.inInstall() {
+		return max(usual, 30*time.Minute) // about what the installer allows the operators
+	}
+	return usual
 }

@@ -19,7 +19,7 @@ var refused = &check.Analyzer{
 	Title: "The API server refuses a workload's pods",
 	Doc: "A controller cannot create its pods: no SCC or Pod Security level admits them, a webhook fails or denies them, or their " +
 		"service account or class does not exist. Refusals by a quota or LimitRange belong to the limits area, and those of a dnsConfig to the dns area.",
-	Needs: []check.Need{OrElse(needsWorkloads, kinds.Event, kinds.Job)},
+	Needs: []check.Need{orElse(needsWorkloads, kinds.Event, kinds.Job)},
 	Run: func(p *check.Pass) {
 		for _, r := range refusalsOf(p.Case).all {
 			if _, limits := admission.ParseRefusal(r.message); !limits && !strings.Contains(r.message, "dnsConfig") {

@@ -33,7 +33,7 @@ func explainRestarts(p *TroubledPod, f *check.Finding) {
 		f.Cause += ", most recently" + when
 	}
 	f.Cause += ". "
-	if platform(p.Namespace) && check.DuringChange(p.c, last) && check.Older(p.Object, last, time.Hour) {
+	if check.PlatformNamespace(p.Namespace) && check.DuringChange(p.c, last) && check.Older(p.Object, last, time.Hour) {
 		f.Severity = check.Info
 	}
 	p.Headline(f, "restarts", "restart", " often: "+p.explainExit(f))

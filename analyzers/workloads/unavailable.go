@@ -95,7 +95,7 @@ func (w *workload) findAiling() {
 
 // overdue reports whether a shortfall that no pod explains has outlasted a normal start.
 func (w *workload) overdue() bool {
-	if check.Newer(w.Object, w.Created(), slowStart) || platform(w.Namespace) && check.DuringChange(w.c, w.c.CollectedAt) {
+	if check.Newer(w.Object, w.Created(), slowStart) || check.PlatformNamespace(w.Namespace) && check.DuringChange(w.c, w.c.CollectedAt) {
 		return false
 	}
 	pods := w.c.PodsOf(w.Ref)

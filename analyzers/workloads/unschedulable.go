@@ -69,6 +69,8 @@ func (p *TroubledPod) schedulingGrace() time.Duration {
 		return time.Hour // workers join late
 	case p.Status.NominatedNodeName != "", p.lastEvent("TriggeredScaleUp", "") != nil, p.lastEvent("Nominated", "") != nil:
 		return slowStart
+	case slices.ContainsFunc(w.groups, p.awaitsGracefulExit):
+		return day // a router, for one, may take an hour to drain
 	case slices.ContainsFunc(w.groups, func(g scheduling.Group) bool { return g.Passing }):
 		return slowStart
 	case len(w.groups) == 0 && mentions(w.message, "were unschedulable"):
@@ -85,10 +87,15 @@ func (p *TroubledPod) schedulingGrace() time.Duration {
 		}
 	case nearest.Filter == scheduling.Fits && !mentions(w.message, "insufficient", "too many pods"):
 		return settleTime // the obstacle went while the data was collected
-	case nearest.Holder != nil && platform(p.Namespace):
+	case nearest.Holder != nil && check.PlatformNamespace(p.Namespace):
 		return settleTime // operators replace these pods one by one
 	}
 	return 0
+}
+
+// awaitsGracefulExit reports whether the pod in the way is terminating, and still within its time for that.
+func (p *TroubledPod) awaitsGracefulExit(g scheduling.Group) bool {
+	return g.Passing && g.Holder != nil && check.Newer(p.Object, g.Holder.DeletionTimestamp.Time, settleTime)
 }
 
 // awaitedClaim names a claim that keeps the pod from being placed, or gives zero.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/inquest/inquest/analyzers/check"
@@ -56,7 +57,8 @@ const (
 
 func isSustained(c *bundle.Case, e *bundle.Event) bool {
 	span := e.Last.Sub(e.First)
-	return span > time.Hour && span/time.Duration(e.Count) <= 5*time.Minute && !check.DuringChange(c, e.Last)
+	guard := check.PlatformNamespace(e.Regarding.Namespace) && strings.Contains(e.Regarding.Name, "-guard-") // fails at each new revision
+	return !guard && span > time.Hour && span/time.Duration(e.Count) <= 5*time.Minute && !check.DuringChange(c, e.Last)
 }
 
 // accountedFor reports whether another finding covers the event, or what it is about is over.

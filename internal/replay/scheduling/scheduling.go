@@ -44,7 +44,7 @@ type Obstacle struct {
 type Group struct {
 	Obstacle
 	Nodes []*corev1.Node
-	// Holder is a pod that holds the port or the topology domain.
+	// Holder is a pod that holds the port or the topology domain: a terminating one if Passing.
 	Holder *corev1.Pod
 	// Need is the request, and Free the most that is left, on Roomiest.
 	Need, Free resource.Quantity

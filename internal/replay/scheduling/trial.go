@@ -54,7 +54,9 @@ func (t *trial) run() []Group {
 			groups = append(groups, Group{Obstacle: b.Obstacle, Holder: b.holder})
 		}
 		g := &groups[i]
-		g.Nodes, g.Passing = append(g.Nodes, n.Node), g.Passing || b.passing
+		if g.Nodes = append(g.Nodes, n.Node); b.passing && !g.Passing {
+			g.Passing, g.Holder = true, b.holder
+		}
 		if name := corev1.ResourceName(b.Key); b.Filter == Resources && (!known || n.free(name) > mostFree[b.Obstacle]) {
 			mostFree[b.Obstacle] = n.free(name)
 			g.Roomiest, g.Need, g.Free = n.Node, quantity(name, t.requests[name]), quantity(name, max(n.free(name), 0))
