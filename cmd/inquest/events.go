@@ -52,6 +52,7 @@ Ages count from the collection; -o wide adds the times in UTC and the source.
 		}
 		table.Wide = strings.EqualFold(*format, "wide")
 		return opening.browse(cmd, func(c *bundle.Case) error {
+			collectRarely()
 			if *about != "" {
 				if query.For, err = resources.ParseRef(c, *about, kinds.Kind{}); err != nil {
 					return err

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"fmt"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -37,6 +38,7 @@ func (s *selecting) show(cmd *cobra.Command, o *opening, args []string, use func
 	}
 	s.request.Args = args
 	return o.browse(cmd, func(c *bundle.Case) error {
+		collectRarely()
 		selection, err := resources.Select(c, s.request)
 		if err != nil {
 			return err
@@ -56,6 +58,9 @@ func (s *selecting) show(cmd *cobra.Command, o *opening, args []string, use func
 		return err
 	})
 }
+
+// collectRarely suits a command that keeps most of what it decodes, and then ends.
+func collectRarely() { debug.SetGCPercent(600) }
 
 // remark writes to stderr with no prefix, since scripts know oc's "No resources found".
 func remark(cmd *cobra.Command, message string) {

@@ -32,16 +32,18 @@ func coreLayouts() map[kinds.Kind]layout {
 		kinds.LimitRange:     columns(nameColumn, createdAtColumn),
 		kinds.ResourceQuota:  columns(nameColumn, quotaUse("REQUEST", false), quotaUse("LIMIT", true), ageColumn),
 		kinds.Event: columns(
-			computed("LAST SEEN", func(it *item) string { return Since(it.Object, it.event().Last) }),
-			field("TYPE", "type"), field("REASON", "reason"), computed("OBJECT", eventObject),
-			wide(computed("SUBOBJECT", func(it *item) string { return it.event().FieldPath })),
-			wide(computed("SOURCE", func(it *item) string { return EventSource(it.event()) })),
-			computed("MESSAGE", func(it *item) string { return strings.TrimSpace(it.event().Message) }),
+			computed("LAST SEEN", func(it *item) string { return Since(it.Object, it.event.Last) }),
+			computed("TYPE", func(it *item) string { return it.event.Type }),
+			computed("REASON", func(it *item) string { return it.event.Reason }),
+			computed("OBJECT", eventObject),
+			wide(computed("SUBOBJECT", func(it *item) string { return it.event.FieldPath })),
+			wide(computed("SOURCE", func(it *item) string { return EventSource(it.event) })),
+			computed("MESSAGE", func(it *item) string { return strings.TrimSpace(it.event.Message) }),
 		).plus(
-			computed("FIRST SEEN", func(it *item) string { return Since(it.Object, it.event().First) }),
-			computed("COUNT", func(it *item) string { return strconv.Itoa(it.event().Count) }),
+			computed("FIRST SEEN", func(it *item) string { return Since(it.Object, it.event.First) }),
+			computed("COUNT", func(it *item) string { return strconv.Itoa(it.event.Count) }),
 			nameColumn,
-		).faultIf(valueIn("type", "Warning")),
+		).faultIf(func(it *item) bool { return it.event.Type == "Warning" }),
 	}
 }
 
@@ -80,7 +82,7 @@ func quotaUse(name string, limits bool) column {
 }
 
 func eventObject(it *item) string {
-	about := it.event().Regarding
+	about := it.event.Regarding
 	return strings.TrimSuffix(strings.ToLower(about.Kind.Name)+"/"+about.Name, "/")
 }
 

@@ -1,7 +1,6 @@
 package resources
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -67,7 +66,7 @@ func layoutOf(c *bundle.Case, kind kinds.Kind, objects []*bundle.Object) layout 
 
 func (l layout) row(o *bundle.Object) Row {
 	row, it := Row{Object: o, Cells: make([]string, len(l.columns)), Age: UnknownAge}, newItem(o)
-	if !it.root.IsObject() {
+	if !it.readable() {
 		for i, column := range l.columns {
 			row.Cells[i] = "<unreadable>"
 			if column.Name == nameColumn.Name {
@@ -79,11 +78,7 @@ func (l layout) row(o *bundle.Object) Row {
 	for i, column := range l.columns {
 		row.Cells[i] = firstLine(column.cell(it))
 	}
-	since := it.get("metadata.creationTimestamp").Time()
-	if o.Kind == kinds.Event {
-		since = it.event().Last
-	}
-	if age, known := o.Age(since); known {
+	if age, known := o.Age(it.since()); known {
 		row.Age = age
 	}
 	if l.fault != nil {
@@ -100,9 +95,13 @@ type item struct {
 	root, metadata, spec, status gjson.Result
 
 	podState *podState
+	event    *bundle.Event // in place of the parts, so that the most numerous kind is read only once
 }
 
 func newItem(o *bundle.Object) *item {
+	if o.Kind == kinds.Event {
+		return &item{Object: o, event: bundle.EventOf(o)}
+	}
 	it := &item{Object: o, root: gjson.Parse(o.JSON())}
 	it.root.ForEach(func(key, value gjson.Result) bool {
 		if part := it.part(key.Str); part != nil {
@@ -111,6 +110,15 @@ func newItem(o *bundle.Object) *item {
 		return true
 	})
 	return it
+}
+
+func (it *item) readable() bool { return it.event != nil || it.root.IsObject() }
+
+func (it *item) since() time.Time {
+	if it.event != nil {
+		return it.event.Last
+	}
+	return it.get("metadata.creationTimestamp").Time()
 }
 
 func (it *item) part(name string) *gjson.Result {
@@ -150,8 +158,6 @@ func (it *item) condition(conditionType string) gjson.Result {
 func (it *item) conditionIs(status string, types ...string) bool {
 	return slices.ContainsFunc(types, func(t string) bool { return it.condition(t).Get("status").Str == status })
 }
-
-func (it *item) event() *bundle.Event { return cmp.Or(bundle.EventOf(it.Object), &bundle.Event{}) }
 
 // Since is how long before the object's collection t was, as oc writes an age.
 func Since(o *bundle.Object, t time.Time) string {

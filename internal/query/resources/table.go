@@ -66,9 +66,12 @@ func (t *Table) Write(w io.Writer, options TableOptions) error {
 		return nil
 	}
 	options.WithNamespace = options.WithNamespace && slices.ContainsFunc(t.Rows, func(r Row) bool { return r.Object != nil && r.Object.Namespace != "" })
-	lines := bundle.Map(t.Rows, func(row Row) ([]string, bool) { return t.line(row, options), true })
-	if !options.NoHeaders {
-		lines = slices.Insert(lines, 0, t.headings(options))
+	headings := t.headings(options)
+	lines := make([][]string, 1+len(t.Rows))
+	lines[0] = headings
+	copy(lines[1:], bundle.Map(t.Rows, func(row Row) ([]string, bool) { return t.line(row, options, len(headings)), true }))
+	if options.NoHeaders {
+		lines = lines[1:]
 	}
 	return WriteAligned(w, lines)
 }
@@ -91,8 +94,8 @@ func (t *Table) headings(options TableOptions) (headings []string) {
 	return headings
 }
 
-func (t *Table) line(row Row, options TableOptions) []string {
-	cells := make([]string, 0, len(row.Cells)+1)
+func (t *Table) line(row Row, options TableOptions, width int) []string {
+	cells := make([]string, 0, width)
 	if options.WithNamespace {
 		cells = append(cells, firstLine(row.Object.Namespace))
 	}
@@ -119,8 +122,8 @@ func (t *Table) line(row Row, options TableOptions) []string {
 
 // firstLine makes a cell of any text. Like oc, it shows the first line and marks that there are more.
 func firstLine(value string) string {
-	if end := strings.IndexAny(value, "\n\r\f"); end >= 0 {
-		value = value[:end] + "..."
+	if line, _, more := strings.Cut(value, "\n"); more {
+		value = strings.TrimSuffix(line, "\r") + "..."
 	}
 	return text.Printable(strings.ReplaceAll(value, "\t", " "))
 }
@@ -134,7 +137,9 @@ func WriteAligned(w io.Writer, lines [][]string) error {
 			if i == len(widths) {
 				widths = append(widths, narrowest)
 			}
-			widths[i] = max(widths[i], utf8.RuneCountInString(cell)+gap)
+			if len(cell)+gap > widths[i] {
+				widths[i] = max(widths[i], utf8.RuneCountInString(cell)+gap)
+			}
 		}
 	}
 	out := bufio.NewWriterSize(w, 64<<10)
