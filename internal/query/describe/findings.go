@@ -10,28 +10,38 @@ import (
 	"github.com/inquest/inquest/internal/query/resources"
 )
 
-// concerns tells the objects whose findings are also this one's: its children, and a namespace's content.
-func (d *description) concerns(children []resources.Group) func(bundle.Ref) bool {
-	refs := map[bundle.Ref]bool{d.o.Ref: true}
-	for _, group := range children {
-		for _, child := range group.Objects {
-			refs[child.Ref] = true
-		}
-	}
-	return func(ref bundle.Ref) bool {
-		return refs[ref] || d.o.Kind == kinds.Namespace && ref.Namespace == d.o.Name
-	}
+// findingIndex finds a result's findings without a search, for those who describe every pod of a large case.
+type findingIndex struct {
+	about     map[bundle.Ref][]int // a namespace has those of its content too
+	summaries map[string]string    // by ID
 }
 
-func (p *page) findings(result *run.Result, concerns func(bundle.Ref) bool) {
-	var found []run.Finding
-	summaries := map[string]string{}
-	for _, f := range result.Findings {
-		summaries[f.ID] = f.Summary
-		if slices.ContainsFunc(f.Objects, func(o run.Object) bool { return concerns(o.Ref()) }) {
-			found = append(found, f)
+func indexFindings(c *bundle.Case, result *run.Result) findingIndex {
+	type indexKey struct{ *run.Result }
+	return bundle.Memo(c, indexKey{result}, func() findingIndex {
+		index := findingIndex{map[bundle.Ref][]int{}, map[string]string{}}
+		for i, f := range result.Findings {
+			index.summaries[f.ID] = f.Summary
+			for _, o := range f.Objects {
+				for _, ref := range []bundle.Ref{o.Ref(), kinds.Namespace.Ref("", o.Namespace)} {
+					index.about[ref] = append(index.about[ref], i)
+				}
+			}
+		}
+		return index
+	})
+}
+
+// findings shows, in their rank, those that name the object or one of its children.
+func (p *page) findings(c *bundle.Case, result *run.Result, ref bundle.Ref, children []resources.Group) {
+	index := indexFindings(c, result)
+	found := slices.Clone(index.about[ref])
+	for _, group := range children {
+		for _, child := range group.Objects {
+			found = append(found, index.about[child.Ref]...)
 		}
 	}
+	slices.Sort(found)
 	if len(found) == 0 {
 		caveat := ""
 		if len(result.Skipped) > 0 {
@@ -41,10 +51,11 @@ func (p *page) findings(result *run.Result, concerns func(bundle.Ref) bool) {
 		return
 	}
 	p.section("Findings", func() {
-		for _, f := range found {
+		for _, at := range slices.Compact(found) {
+			f := result.Findings[at]
 			p.text(fmt.Sprintf("[%s, %s] %s (%s)", f.Severity, f.Confidence, f.Summary, f.Analyzer))
 			p.indented(func() {
-				p.field("Caused by", summaries[f.CausedBy])
+				p.field("Caused by", index.summaries[f.CausedBy])
 				p.field("Cause", f.Cause)
 				p.field("Fix", f.Fix)
 			})

@@ -40,7 +40,7 @@ func Host(h *bundle.Host, options Options) string {
 	}))
 	p.failedUnits(h.Units())
 	if options.Result != nil {
-		p.findings(options.Result, func(ref bundle.Ref) bool { return ref == h.Ref() })
+		p.findings(h.Bundle.Case, options.Result, h.Ref(), nil)
 	}
 	return p.String()
 }

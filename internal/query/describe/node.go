@@ -31,13 +31,7 @@ func (d *description) node(node *bundle.Node) {
 
 // nodePods lists the pods that hold resources on the node, and adds those up as the scheduler does.
 func (d *description) nodePods(node *bundle.Node) {
-	pods := bundle.Map(d.c.Objects(kinds.Pod), func(o *bundle.Object) (*bundle.Pod, bool) {
-		if o.Get("spec.nodeName").Str != node.Name {
-			return nil, false
-		}
-		pod := bundle.PodOf(o)
-		return pod, pod != nil && !pod.Finished()
-	})
+	pods := slices.DeleteFunc(slices.Clone(d.c.PodsOn(node.Name)), (*bundle.Pod).Finished)
 	if len(pods) == 0 {
 		d.field("Pods", noneOrUnknown(d.c, kinds.Pod, ""))
 		return

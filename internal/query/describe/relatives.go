@@ -34,41 +34,21 @@ func owners(c *bundle.Case, o *bundle.Object) (lines []string) {
 	return lines
 }
 
-// childrenOf gives what the object owns, by kind, and then a workload's pods that lie further down.
+// childrenOf gives what the object owns, by kind. A workload's pods come last, even those further down.
 func childrenOf(c *bundle.Case, o *bundle.Object) (groups []resources.Group) {
+	isWorkload := bundle.TemplatePath(o.Kind) != nil
 	for _, kind := range c.Kinds() {
-		if kind == kinds.Event || o.Kind == kinds.Node && kind == kinds.Pod { // a node lists all its pods anyway
+		if kind == kinds.Event || kind == kinds.Pod && (isWorkload || o.Kind == kinds.Node) { // a node lists all its pods anyway
 			continue
 		}
-		candidates := c.Objects(kind)
-		if o.Namespace != "" {
-			candidates = c.InNamespace(kind, o.Namespace)
-		}
-		var owned []*bundle.Object
-		for _, child := range candidates {
-			if owns(o, child) || kind == kinds.Pod && bundle.TemplatePath(o.Kind) != nil && c.WorkloadOf(child) == o.Ref {
-				owned = append(owned, child)
-			}
-		}
-		if len(owned) > 0 {
+		if owned := c.Owned(o, kind); len(owned) > 0 {
 			groups = append(groups, resources.Group{Kind: kind, Objects: owned})
 		}
 	}
-	slices.SortStableFunc(groups, func(a, b resources.Group) int { return cmp.Compare(depth(a.Kind), depth(b.Kind)) })
-	return groups
-}
-
-func depth(kind kinds.Kind) int {
-	if kind == kinds.Pod {
-		return 1
+	if isWorkload && len(c.PodsOf(o.Ref)) > 0 {
+		groups = append(groups, resources.Group{Kind: kinds.Pod, Objects: mapped(c.PodsOf(o.Ref), func(p *bundle.Pod) *bundle.Object { return p.Object })})
 	}
-	return 0
-}
-
-func owns(o, child *bundle.Object) bool {
-	return slices.ContainsFunc(child.Owners, func(owner bundle.Owner) bool {
-		return owner.Kind == o.Kind && owner.Name == o.Name && (owner.UID == o.UID || owner.UID == "" || o.UID == "")
-	})
+	return groups
 }
 
 func (d *description) children(groups []resources.Group) {
