@@ -71,8 +71,11 @@ Ages count from the collection; -o wide adds the times in UTC and the source.
 			if len(found) == 0 {
 				remark(cmd, resources.NothingFound(c, kinds.Event.Ref(query.Namespace, ""), guessed))
 			}
+			objects := bundle.Map(found, func(e *bundle.Event) (*bundle.Object, bool) { return e.Object, true })
+			for _, note := range resources.UnreadBeside(c, objects) {
+				remark(cmd, note)
+			}
 			if printer != nil {
-				objects := bundle.Map(found, func(e *bundle.Event) (*bundle.Object, bool) { return e.Object, true })
 				return printObjects(cmd, printer, objects, resources.PrintOptions{NoHeaders: table.NoHeaders})
 			}
 			if *fold {

@@ -95,3 +95,14 @@ func namespacesOf(c *bundle.Case, kind kinds.Kind, name string) (namespaces []st
 	}
 	return slices.Compact(namespaces)
 }
+
+// UnreadBeside has a sentence for each part of these objects' files that could not be read, as a list of them then has gaps.
+func UnreadBeside(c *bundle.Case, objects []*bundle.Object) (notes []string) {
+	for _, unread := range c.Unread() {
+		file := c.File(unread.Bundle, unread.Path)
+		if slices.ContainsFunc(objects, func(o *bundle.Object) bool { return o.File == file }) {
+			notes = append(notes, "Not read: "+unread.Path+": "+unread.Reason)
+		}
+	}
+	return notes
+}

@@ -96,6 +96,9 @@ func Select(c *bundle.Case, r Request) (*Selection, error) {
 	} else if note := skippedNote(c, skipped); note != "" {
 		s.Notes = append(s.Notes, note)
 	}
+	if wants[0].name == "" {
+		s.Notes = append(s.Notes, UnreadBeside(c, s.Objects())...)
+	}
 	if len(s.Groups) == 0 && len(s.Misses) == 0 {
 		s.Notes = append(s.Notes, NothingFound(c, r.scope(c, listed[0].kind), r.Namespace == ""))
 	}
