@@ -105,6 +105,14 @@ func TestCoverage(t *testing.T) {
 	}
 }
 
+func TestFilesAddedByHand(t *testing.T) {
+	added := Files{file("pod.yaml", podYAML), file("limitranges-web.yaml", "apiVersion: v1\nitems: []\nkind: List\n")}
+	for _, files := range []Files{mustGather(t), sosreport(t)[:3], nil} {
+		c := open(t, slices.Concat(files, added).Folder(t))
+		equal(t, "pod, asked for, listed", []bool{c.Pod("n", "p") != nil, c.Has(kinds.LimitRange), c.Absent(kinds.LimitRange.Ref("web", "x"))}, "[true true false]")
+	}
+}
+
 func TestHostIsJoinedToItsNode(t *testing.T) {
 	sos := append(sosreport(t), File{Name: "etc/os-release", Link: "../usr/lib/os-release"})
 	c := open(t, mustGather(t).Folder(t), Save(t, "sos", sos.Under("sosreport-w1/").Tar(t)))

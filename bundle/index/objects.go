@@ -106,7 +106,7 @@ func (r *resolver) takeItems(v *inventory, file int, holding layout.Holding) boo
 		o := &found.objects[i]
 		o.place(file, holding)
 		switch {
-		case slices.Contains(configKinds, o.Kind) && r.roots[r.files[file].Bundle].Collector == layout.Loose:
+		case slices.Contains(configKinds, o.Kind) && holding.Loose:
 			v.configs = append(v.configs, *o)
 		case holding.Trust == layout.Served && o.UID == "" && o.Version == 0:
 			continue
@@ -173,6 +173,9 @@ func (r *resolver) noteList(v *inventory, file int, holding layout.Holding) {
 	kind := holding.Kind
 	switch {
 	case holding.OneOfAll && r.header.Bundles[bundle].Complete:
+	case len(found.objects) == 0 && len(found.lists) > 0 && holding.IfEmpty.Name != "":
+		v.of(holding.IfEmpty)
+		return
 	case !holding.Whole || len(found.lists) == 0:
 		return
 	case found.lists[0].Kind != "":

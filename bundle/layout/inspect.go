@@ -84,6 +84,9 @@ func outsideTree(p Path) Holding {
 	if isChartOutput(p) || isOlderArchive(p) || p[0] == "machine_config_ondisk" {
 		return Holding{}
 	}
+	if isAddedByHand(p) {
+		return looseHolds(p)
+	}
 	return Holding{Trust: Served, Expected: NamedAsManifest(p)}
 }
 

@@ -69,6 +69,10 @@ type Holding struct {
 	Expected bool
 	// Kind is that of items which state none, and of an empty list.
 	Kind kinds.Kind
+	// Loose marks a file that a person saved, which may be a configuration file too.
+	Loose bool
+	// IfEmpty is the kind that was asked for, in some namespace, if the file is an empty list.
+	IfEmpty kinds.Kind
 	// Whole says that the file lists every object of its kind in Namespace ("" for the cluster).
 	Whole     bool
 	Namespace string

@@ -2,7 +2,9 @@ package layout
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/inquest/inquest/bundle/kinds"
 	"github.com/inquest/inquest/bundle/logscan"
 )
 
@@ -13,10 +15,20 @@ var Loose = &Collector{
 	Log: func(p Path) (logscan.Origin, bool) {
 		return logscan.Origin{Kind: logscan.Collector}, p.Base() == "must-gather.logs"
 	},
-	Holds: func(p Path) Holding {
-		if isChartOutput(p) || slices.Contains(p, "sos_reports") {
-			return Holding{}
-		}
-		return Holding{Trust: All, Expected: NamedAsManifest(p)}
-	},
+	Holds: looseHolds,
+}
+
+func looseHolds(p Path) Holding {
+	if isChartOutput(p) || slices.Contains(p, "sos_reports") {
+		return Holding{}
+	}
+	// An empty List does not say of what; only the name that our own commands give its file does.
+	resource, _, _ := strings.Cut(p.stem(), "-")
+	kind, _ := kinds.ByResource("", resource)
+	return Holding{Trust: All, Expected: NamedAsManifest(p), Loose: true, IfEmpty: kind}
+}
+
+// isAddedByHand recognises a file that someone saved at the top of an unpacked bundle.
+func isAddedByHand(p Path) bool {
+	return len(p) == 1 && NamedAsManifest(p) && !strings.HasPrefix(p[0], "aggregated-discovery-")
 }

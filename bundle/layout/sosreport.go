@@ -42,6 +42,9 @@ func CommandFile(command string) string {
 func TailedFile(path string) string { return strings.ReplaceAll(path, "/", ".") + ".tailed" }
 
 func sosHolds(p Path) Holding {
+	if isAddedByHand(p) {
+		return looseHolds(p)
+	}
 	if p[0] != "sos_commands" {
 		return Holding{}
 	}
