@@ -228,3 +228,6 @@ func Map[In, Out any](items []In, convert func(In) (Out, bool)) []Out {
 	}
 	return kept
 }
+
+// Size is the length of Raw, which it does not have to read.
+func (o *Object) Size() int { return o.span.Size }

@@ -41,15 +41,22 @@ func namedAsBundle(name string) bool {
 func findExpiredBundles(p *check.Pass) {
 	reportAbsent(p, kinds.ConfigMap)
 	cache, seen, configured := parsed{}, map[string]bool{}, configuredUses(p.Case)
+	sound := map[string]bool{} // by the raw text of the certificates, so that copies need no decoding
 	for _, o := range p.Objects(kinds.ConfigMap) {
 		ofProxy := slices.ContainsFunc(configured, func(u use) bool { return u.of == o.Ref })
 		if !ofProxy && (seen[o.Name] || !namedAsBundle(o.Name) || revisionCopy(o)) {
 			continue
 		}
 		seen[o.Name] = slices.Contains(inEveryNamespace, o.Name)
-		if raw := o.Raw(); len(raw) > publicRootsSize || !bytes.Contains(raw, []byte("BEGIN CERTIFICATE")) {
+		if o.Size() > publicRootsSize {
 			continue
 		}
+		raw := o.Raw()
+		first, last := bytes.Index(raw, []byte("BEGIN CERTIFICATE")), bytes.LastIndex(raw, []byte("END CERTIFICATE"))
+		if first < 0 || last < first || !ofProxy && sound[string(raw[first:last])] {
+			continue
+		}
+		before := len(p.Findings)
 		for key, value := range o.Get("data").ForEach {
 			all, now := cache.of(value.Str), o.File.Bundle.Now()
 			if len(all) == 0 {
@@ -63,6 +70,7 @@ func findExpiredBundles(p *check.Pass) {
 				p.Report(expiredBundle(p, o, key.Str, v))
 			}
 		}
+		sound[string(raw[first:last])] = len(p.Findings) == before
 	}
 }
 

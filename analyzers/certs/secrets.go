@@ -50,8 +50,7 @@ func findExpiringCertificates(p *check.Pass) {
 	reportAbsent(p, kinds.Secret)
 	cache := parsed{}
 	for _, secret := range p.Objects(kinds.Secret) {
-		// Each service account has a token and a pull secret, which are most of a cluster's Secrets.
-		if strings.Contains(secret.Name, "-dockercfg-") || revisionCopy(secret) || !bytes.Contains(secret.Raw(), []byte("tls.crt")) {
+		if ofServiceAccount(secret.Name) || secret.Size() > publicRootsSize || revisionCopy(secret) || !bytes.Contains(secret.Raw(), []byte("tls.crt")) {
 			continue
 		}
 		decoded, _ := base64.StdEncoding.DecodeString(secret.Get(`data.tls\.crt`).Str) // a collector may have blanked it
@@ -65,6 +64,13 @@ func findExpiringCertificates(p *check.Pass) {
 			judgeRoute(p, route, judge(chain[0], route.File.Bundle.Now(), false))
 		}
 	}
+}
+
+// ofServiceAccount knows the generated names of tokens and pull secrets, which are most of a cluster's Secrets.
+func ofServiceAccount(name string) bool {
+	const randomSuffix = 5
+	stem := name[:max(len(name)-randomSuffix, 0)]
+	return strings.HasSuffix(stem, "-token-") || strings.HasSuffix(stem, "-dockercfg-")
 }
 
 func judgeRoute(p *check.Pass, route *bundle.Object, v verdict) {

@@ -44,7 +44,7 @@ func (m *member) because() []check.Fact {
 
 func findUnhealthyMembers(p *check.Pass) {
 	all := readMembers(p.Case)
-	voters := members(slices.DeleteFunc(slices.Clone(all), func(m *member) bool { return !m.votes() }))
+	voters := slices.DeleteFunc(slices.Clone(all), func(m *member) bool { return !m.votes() })
 	failing := slices.DeleteFunc(slices.Clone(voters), func(m *member) bool { return !m.unhealthy() && !m.leaderless() })
 	for _, m := range failing {
 		p.Report(unhealthyMember(p, m, len(voters)-len(failing), len(voters)))

@@ -103,7 +103,7 @@ func reportUnservedNodes(p *check.Pass, daemons *bundle.Object, served map[[2]st
 		}
 		selected := selector.AsSelectorPreValidated().Matches(labels.Set(node.Labels))
 		lost, awaitsNetwork := nodeState(node)
-		if lost || node.Labels["kubernetes.io/os"] == "windows" || !awaitsNetwork && !(short && selected) {
+		if lost || node.Labels["kubernetes.io/os"] == "windows" || !awaitsNetwork && (!short || !selected) {
 			continue
 		}
 		f := networkDown(node.Ref, daemons.Name, awaitsNetwork)
