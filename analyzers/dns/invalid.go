@@ -1,6 +1,7 @@
 package dns
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,9 +29,12 @@ nameservers are at most three IP addresses, and search domains are limited in fo
 
 func findInvalidConfig(p *check.Pass) {
 	refusals := configRefusals(p.Case)
-	specs := slices.Clone(templates(p.Case))
+	specs := templatesWhere(p.Case, func(o *bundle.Object) bool {
+		raw := o.Raw()
+		return bytes.Contains(raw, []byte("dnsConfig")) || bytes.Contains(raw, []byte("None"))
+	})
 	for _, pod := range p.Pods() {
-		if pod.Status.Phase == "" && pod.Object.UID == "" { // any other pod was accepted
+		if pod.Status.Phase == "" && pod.UID == "" { // any other pod was accepted
 			specs = append(specs, PodSpec(p.Case, pod))
 		}
 	}

@@ -59,19 +59,24 @@ func customized(spec *corev1.PodSpec) bool {
 
 var workloadKinds = []kinds.Kind{kinds.Deployment, kinds.DeploymentConfig, kinds.StatefulSet, kinds.DaemonSet, kinds.CronJob, kinds.Job, kinds.ReplicaSet, kinds.ReplicationController}
 
-// templates lists the template of each workload that no other owns.
-func templates(c *bundle.Case) []Spec {
-	type templatesKey struct{}
-	return bundle.Memo(c, templatesKey{}, func() (all []Spec) {
-		for _, kind := range workloadKinds {
-			all = append(all, bundle.Map(c.Objects(kind), func(o *bundle.Object) (Spec, bool) {
-				if c.WorkloadOf(o) != o.Ref {
-					return Spec{}, false
-				}
-				return TemplateSpec(c, o)
-			})...)
-		}
-		return all
+// templatesWhere decodes the templates of the chosen workloads, among those that no other owns.
+func templatesWhere(c *bundle.Case, chosen func(*bundle.Object) bool) (all []Spec) {
+	for _, kind := range workloadKinds {
+		all = append(all, bundle.Map(c.Objects(kind), func(o *bundle.Object) (Spec, bool) {
+			if c.WorkloadOf(o) != o.Ref || !chosen(o) {
+				return Spec{}, false
+			}
+			return TemplateSpec(c, o)
+		})...)
+	}
+	return all
+}
+
+// podlessTemplates lists the templates of workloads that want pods and have none in the case.
+func podlessTemplates(c *bundle.Case) []Spec {
+	type podlessKey struct{}
+	return bundle.Memo(c, podlessKey{}, func() []Spec {
+		return templatesWhere(c, func(o *bundle.Object) bool { return len(c.PodsOf(o.Ref)) == 0 && o.Get("spec.replicas").Raw != "0" })
 	})
 }
 
@@ -82,8 +87,8 @@ func specsWhere(c *bundle.Case, match func(*corev1.PodSpec) bool) (found []Spec)
 			found = append(found, PodSpec(c, pod))
 		}
 	}
-	for _, s := range templates(c) {
-		if match(s.PodSpec) && len(c.PodsOf(s.Workload)) == 0 && s.Of.Get("spec.replicas").Raw != "0" {
+	for _, s := range podlessTemplates(c) {
+		if match(s.PodSpec) {
 			found = append(found, s)
 		}
 	}
@@ -92,7 +97,7 @@ func specsWhere(c *bundle.Case, match func(*corev1.PodSpec) bool) (found []Spec)
 
 // needPods records the gap where the case has no pod spec of any sort.
 func needPods(p *check.Pass) {
-	if len(p.Findings) == 0 && len(templates(p.Case)) == 0 {
+	if len(p.Findings) == 0 && !slices.ContainsFunc(workloadKinds, func(kind kinds.Kind) bool { return p.Count(kind) > 0 }) {
 		p.Require(check.Objects(kinds.Pod))
 	}
 }
