@@ -49,13 +49,13 @@ func findBlockedEgress(p *check.Pass) {
 		withSpecs[s.Of.Namespace] = true
 		if blocking := blockingPolicies(p.Case, s); len(blocking) > 0 {
 			seen := failuresAt(p.Case, s.Of.Ref, failure.gotNoClusterAnswer)
-			if len(seen) > 0 || !platform(s.Of.Namespace) {
+			if len(seen) > 0 || !check.PlatformNamespace(s.Of.Namespace) {
 				p.Report(blockedEgress(p.Case, blocking, s.objects(), seen))
 			}
 		}
 	}
 	for _, namespace := range slices.Sorted(maps.Keys(policies)) {
-		if withSpecs[namespace] || platform(namespace) || p.Coverage(kinds.Pod, namespace) == bundle.Listed {
+		if withSpecs[namespace] || check.PlatformNamespace(namespace) || p.Coverage(kinds.Pod, namespace) == bundle.Listed {
 			continue
 		}
 		for _, np := range policies[namespace] {

@@ -222,7 +222,7 @@ func corroborate(finding *check.Finding, seen []failure) {
 		finding.Shows = append(finding.Shows, check.LookupsFail.Of(f.client))
 		if f.pull {
 			finding.Shows = append(finding.Shows, check.LookupsFail.Of(f.machine))
-		} else if platform(f.client.Namespace) { // an operator's condition names no pod
+		} else if check.PlatformNamespace(f.client.Namespace) { // an operator's condition names no pod
 			finding.Shows = append(finding.Shows, check.LookupsFail.Of(kinds.Namespace.Ref("", f.client.Namespace)))
 		}
 	}

@@ -45,7 +45,7 @@ func hostResolverFinding(c *bundle.Case, s Spec) (check.Finding, bool) {
 	seen := failuresAt(c, s.Of.Ref, func(f failure) bool { return !f.pull && beyondHostResolver(c, s, f.name) })
 	var use nameUse
 	// The platform's own pods carry such names for others' sake, and a dnsConfig may add the cluster's nameserver.
-	if len(seen) > 0 || !platform(s.Of.Namespace) && (s.DNSConfig == nil || len(s.DNSConfig.Nameservers) == 0) {
+	if len(seen) > 0 || !check.PlatformNamespace(s.Of.Namespace) && (s.DNSConfig == nil || len(s.DNSConfig.Nameservers) == 0) {
 		uses := namesIn(s)
 		if i := slices.IndexFunc(uses, func(u nameUse) bool { return beyondHostResolver(c, s, u.name) }); i >= 0 {
 			use = uses[i]

@@ -79,7 +79,7 @@ func failingLookup(c *bundle.Case, f failure) check.Finding {
 		finding.Because = append(finding.Because, check.NetworkDown.Of(f.machine))
 	}
 	// Software looks for optional peers, mirrors and telemetry all the time.
-	if f.denied() && !broken(f.pod) && !f.ofService(c) && !strings.HasPrefix(f.name, "api-int.") && (f.byMachine() || platform(f.client.Namespace)) && !failsPulls(c, f) {
+	if f.denied() && !broken(f.pod) && !f.ofService(c) && !strings.HasPrefix(f.name, "api-int.") && (f.byMachine() || check.PlatformNamespace(f.client.Namespace)) && !failsPulls(c, f) {
 		finding.Severity, finding.Shows = check.Info, nil
 	}
 	return finding

@@ -56,7 +56,7 @@ func unknownName(c *bundle.Case, f failure) (check.Finding, bool) {
 	} else {
 		finding.Cause += fmt.Sprintf(" The case does not hold all Services of namespace %s, so it does not prove that %s is absent.", name.service.Namespace, name.service.Name)
 	}
-	if platform(f.client.Namespace) && !broken(f.pod) {
+	if check.PlatformNamespace(f.client.Namespace) && !broken(f.pod) {
 		finding.Severity = check.Info
 	}
 	if f.pod != nil {

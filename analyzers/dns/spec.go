@@ -3,7 +3,6 @@ package dns
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -100,9 +99,4 @@ func needPods(p *check.Pass) {
 	if len(p.Findings) == 0 && !slices.ContainsFunc(workloadKinds, func(kind kinds.Kind) bool { return p.Count(kind) > 0 }) {
 		p.Require(check.Objects(kinds.Pod))
 	}
-}
-
-// platform reports whether a namespace belongs to the cluster's own components.
-func platform(namespace string) bool {
-	return strings.HasPrefix(namespace, "openshift-") || strings.HasPrefix(namespace, "kube-")
 }
