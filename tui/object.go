@@ -1,0 +1,231 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyzers/run"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/internal/query/describe"
+	"github.com/inquest/inquest/internal/query/events"
+	"github.com/inquest/inquest/internal/query/logs"
+	"github.com/inquest/inquest/internal/query/resources"
+	"github.com/inquest/inquest/internal/query/why"
+)
+
+func isWorkload(kind kinds.Kind) bool { return kind != kinds.Pod && bundle.TemplatePath(kind) != nil }
+
+// objectActions lead from an object, which the case need not hold, to all that is known of it.
+func (a *app) objectActions(ref bundle.Ref) []action {
+	to := func(keys, help string, target func(bundle.Ref) builder) action {
+		return on(keys, help, func() { a.visit(target(ref)) })
+	}
+	actions := []action{to("y", "yaml", a.yaml).hinted(), to("d", "describe", a.description).hinted()}
+	switch {
+	case ref.Kind == kinds.Pod || isWorkload(ref.Kind):
+		actions = append(actions,
+			on("l", "logs", func() { a.visit(a.podLogs(ref, false)) }).hinted(),
+			on("p", "previous logs", func() { a.visit(a.podLogs(ref, true)) }),
+			to("W", "why: resources, DNS", a.whyMenu))
+	case ref.Kind == kinds.Node || ref.Kind == kinds.Host:
+		actions = append(actions, to("l", "journal", a.journals).hinted(), to("o", "sosreport", a.hostOf))
+	}
+	if ref.Kind == kinds.Pod {
+		actions = append(actions, to("o", "node", a.nodeOf))
+	}
+	return append(actions,
+		to("E", "events", a.eventsOf),
+		to("F", "findings", a.findingsOf),
+		to("J", "owner", a.ownerOf),
+		to("O", "source file", a.sourceOf),
+		on("c", "copy the name", func() { a.copy("the name", func() string { return clean(ref.Name) }) }))
+}
+
+func (a *app) hostActions(host *bundle.Host) []action {
+	toNode := on("o", "node", func() { a.notice = "no Node in the case is known to be this machine" })
+	if host.Node != nil {
+		toNode = on("o", "node", func() { a.visit(a.description(host.Node.Ref)) }).hinted()
+	}
+	return []action{
+		toNode,
+		on("l", "journal", func() { a.visit(a.journals(host.Ref())) }).hinted(),
+		on("F", "findings", func() { a.visit(a.findingsOf(host.Ref())) }).hinted(),
+	}
+}
+
+// withObject builds a screen from an object, or says why the case lacks it.
+func (a *app) withObject(ref bundle.Ref, build func(context.Context, *bundle.Object) (screen, error)) builder {
+	return func(ctx context.Context) (screen, error) {
+		if o := a.c.Object(ref); o != nil {
+			return build(ctx, o)
+		}
+		if ref.Kind == kinds.Host {
+			return nil, fmt.Errorf("%s is not an API object", ref)
+		}
+		return nil, resources.NewMiss(a.c, ref)
+	}
+}
+
+func shortName(ref bundle.Ref) string { return strings.ToLower(ref.Kind.Name) + "/" + ref.Name }
+
+func (a *app) yaml(ref bundle.Ref) builder {
+	return a.withObject(ref, func(_ context.Context, o *bundle.Object) (screen, error) {
+		content, err := resources.YAML(o, false)
+		p := newPager(a, "yaml "+shortName(ref), textOf(content), a.objectActions(ref))
+		p.wrapped = true
+		return p, err
+	})
+}
+
+func (a *app) description(ref bundle.Ref) builder {
+	if ref.Kind == kinds.Host {
+		return a.hostOf(ref)
+	}
+	return a.withObject(ref, func(_ context.Context, o *bundle.Object) (screen, error) {
+		content := describe.Object(a.c, o, describe.Options{Result: a.result})
+		return newPager(a, shortName(ref), textOf(content), a.objectActions(ref)), nil
+	})
+}
+
+func (a *app) hostSummary(host *bundle.Host) builder {
+	return func(context.Context) (screen, error) {
+		content := describe.Host(host, describe.Options{Result: a.result})
+		return newPager(a, "host/"+host.Name, textOf(content), a.hostActions(host)), nil
+	}
+}
+
+func (a *app) hostOf(ref bundle.Ref) builder {
+	return func(ctx context.Context) (screen, error) {
+		host, err := resources.FindHost(a.c, ref.Name)
+		if err != nil {
+			return nil, err
+		}
+		return a.hostSummary(host)(ctx)
+	}
+}
+
+func (a *app) sourceOf(ref bundle.Ref) builder {
+	return a.withObject(ref, func(ctx context.Context, o *bundle.Object) (screen, error) { return a.source(o.At())(ctx) })
+}
+
+func (a *app) ownerOf(ref bundle.Ref) builder {
+	return a.withObject(ref, func(ctx context.Context, o *bundle.Object) (screen, error) {
+		if len(o.Owners) == 0 {
+			return nil, fmt.Errorf("%s has no owner", ref)
+		}
+		return a.description(o.Owners[0].Ref)(ctx)
+	})
+}
+
+func (a *app) nodeOf(ref bundle.Ref) builder {
+	return a.withObject(ref, func(ctx context.Context, o *bundle.Object) (screen, error) {
+		node := o.Get("spec.nodeName").String()
+		if node == "" {
+			return nil, fmt.Errorf("%s is on no node", ref)
+		}
+		return a.description(kinds.Node.Ref("", node))(ctx)
+	})
+}
+
+func (a *app) podsOf(ref bundle.Ref) builder {
+	return func(context.Context) (screen, error) {
+		var pods []*bundle.Object
+		if ref.Kind == kinds.Node {
+			for _, pod := range a.c.PodsOn(ref.Name) {
+				pods = append(pods, pod.Object)
+			}
+		} else {
+			for _, pod := range logs.Pods(a.c, ref) {
+				pods = append(pods, a.c.Object(pod))
+			}
+		}
+		if len(pods) == 0 {
+			return nil, fmt.Errorf("the case has no pod of %s; d describes it", ref)
+		}
+		return a.objectTable("pods("+shortName(ref)+")", resources.NewTable(a.c, kinds.Pod, pods), ref.Namespace == ""), nil
+	}
+}
+
+func (a *app) eventsOf(ref bundle.Ref) builder {
+	return func(context.Context) (screen, error) {
+		query := events.Query{Namespace: ref.Namespace, For: ref}
+		if ref.Kind == kinds.Namespace {
+			query = events.Query{Namespace: ref.Name}
+		}
+		found, err := events.List(a.c, query)
+		if err == nil && len(found) == 0 {
+			err = fmt.Errorf("the case has no event about %s", ref)
+		}
+		return a.objectTable("events("+shortName(ref)+")", latestFirst(found), false), err
+	}
+}
+
+// event shows an event whole. Its keys act on the object that it is about.
+func (a *app) event(ref bundle.Ref) builder {
+	return a.withObject(ref, func(_ context.Context, o *bundle.Object) (screen, error) {
+		e := bundle.EventOf(o)
+		if e == nil {
+			return nil, fmt.Errorf("%s is malformed", ref)
+		}
+		return newProse(a, "event", func(width int) (lines []string) {
+			for _, field := range [][2]string{{"Object", e.Regarding.String()}, {"Type", e.Type}, {"Reason", e.Reason}, {"Seen", events.Seen(e)},
+				{"Last", resources.Stamp(e.Last)}, {"Source", resources.EventSource(e)}, {"Message", e.Message}} {
+				lead := fit(field[0]+":", 10)
+				for line := range strings.SplitSeq(field[1], "\n") {
+					lines, lead = append(lines, wrap(lead, line, width)...), spaces(len(lead))
+				}
+			}
+			return lines
+		}, a.objectActions(e.Regarding)), nil
+	})
+}
+
+// findingsOf keeps the findings that name the object, its workload, one of its pods or, for a namespace, anything in it.
+func (a *app) findingsOf(ref bundle.Ref) builder {
+	return func(context.Context) (screen, error) {
+		related := map[bundle.Ref]bool{ref: true}
+		if o := a.c.Object(ref); o != nil {
+			related[a.c.WorkloadOf(o)] = true
+		}
+		if isWorkload(ref.Kind) {
+			for _, pod := range a.c.PodsOf(ref) {
+				related[pod.Ref] = true
+			}
+		}
+		kept := a.result.Keep(func(f *run.Finding) bool {
+			return slices.ContainsFunc(f.Objects, func(o run.Object) bool {
+				return related[o.Ref()] || ref.Kind == kinds.Namespace && o.Namespace == ref.Name
+			})
+		})
+		if len(kept.Findings) == 0 {
+			return nil, fmt.Errorf("no finding names %s", ref)
+		}
+		return newFindings(a, "findings("+shortName(ref)+")", kept), nil
+	}
+}
+
+func (a *app) whyMenu(ref bundle.Ref) builder {
+	return func(context.Context) (screen, error) {
+		target := why.TargetOf(a.c, ref)
+		return newMenu(a, "why "+shortName(ref), &resources.Table{Columns: resources.Headings("WHY", "REPLAYS"), Rows: []resources.Row{
+			{Cells: []string{"resources", "how the requests and limits came from the template"}},
+			{Cells: []string{"dns", "how the kubelet builds resolv.conf"}},
+		}}, []builder{
+			a.explanation("resources", func() (*why.Explanation, error) { return why.Resources(a.c, target) }),
+			a.explanation("dns", func() (*why.Explanation, error) { return why.DNS(a.c, target) }),
+		}), nil
+	}
+}
+
+func (a *app) explanation(name string, replay func() (*why.Explanation, error)) builder {
+	return func(context.Context) (screen, error) {
+		explanation, err := replay()
+		if err != nil {
+			return nil, err
+		}
+		return newProse(a, name, func(width int) []string { return textOf(explanation.Text(width)) }, nil), nil
+	}
+}

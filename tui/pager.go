@@ -1,0 +1,261 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/query/files"
+)
+
+// pager shows a document of any size. It holds only the lines around those in view.
+type pager struct {
+	*app
+	name   string
+	doc    document
+	reflow func(width int) []string // for prose, which is laid out anew for each width
+	extra  []action
+	gutter int // columns for line numbers; 0 for none
+
+	width, height int
+	first, row    int // the first line in view, and its first row where lines wrap
+	column        int
+	due           int  // rows yet to scroll, once the lines are here to be measured
+	reveal        bool // scroll sideways to the current line's match, likewise
+	current       int  // the highlighted line, or -1
+	wrapped       bool
+	look          look
+	window        window
+
+	typed   string
+	matches []int
+}
+
+func newPager(a *app, name string, doc document, extra []action) *pager {
+	p := &pager{app: a, name: name, doc: doc, extra: extra, current: -1}
+	if stored, ok := doc.(storedText); ok {
+		for _, s := range stored {
+			p.gutter = max(p.gutter, len(strconv.Itoa(s.last))+1)
+		}
+	}
+	return p
+}
+
+func newProse(a *app, name string, reflow func(width int) []string, extra []action) *pager {
+	p := newPager(a, name, memoryText{}, extra)
+	p.reflow, p.wrapped = reflow, true
+	return p
+}
+
+// textWidth leaves a column for the line's mark, and one for a wide character that starts in the last.
+func (p *pager) textWidth() int { return max(p.width-p.gutter-2, 1) }
+
+func (p *pager) rowsOf(line int) int {
+	if !p.wrapped {
+		return 1
+	}
+	return max((p.window.line(line).width+p.textWidth()-1)/p.textWidth(), 1)
+}
+
+// highlight goes to a line, and shows what leads up to it.
+func (p *pager) highlight(line int) {
+	line = max(min(line, p.doc.length()-1), 0)
+	p.current, p.first, p.row, p.column, p.reveal = line, line, 0, 0, true
+}
+
+func (p *pager) settle(width, height int) {
+	resized := width != p.width
+	if p.width, p.height = width, height; resized && p.reflow != nil {
+		p.doc, p.window, p.typed, p.matches, p.current = memoryText(p.reflow(p.textWidth())), window{}, "", nil, -1
+		p.look.pattern = nil
+	}
+	p.first = max(min(p.first, p.doc.length()-1), 0)
+	if !p.fetch() {
+		return
+	}
+	if p.reveal {
+		p.reveal, p.due = false, -height/3
+		if line := p.window.line(p.current); len(line.matches) > 0 {
+			if start, end := widthOf(line.text[:line.matches[0][0]]), widthOf(line.text[:line.matches[0][1]]); p.wrapped {
+				p.due += min(start/p.textWidth(), p.rowsOf(p.current)-1)
+			} else if end > p.textWidth() {
+				p.column = max(start-p.textWidth()/3, 0)
+			}
+		}
+	}
+	p.row = min(p.row, p.rowsOf(p.first)-1)
+	p.scroll(p.due)
+	p.due = 0
+	below := -p.row
+	for line := p.first; line < p.doc.length() && below < height; line++ {
+		below += p.rowsOf(line)
+	}
+	p.scroll(min(below-height, 0))
+}
+
+// fetch reports whether the window holds all that one key can bring into view, and otherwise has it read.
+func (p *pager) fetch() bool {
+	around := func(screens int) (first, end int) {
+		return max(p.first-screens*p.height, 0), min(p.first+(screens+1)*p.height, p.doc.length())
+	}
+	if first, end := around(1); p.window.look == p.look && first >= p.window.first && end <= p.window.end {
+		return true
+	}
+	doc, look := p.doc, p.look
+	first, end := around(2)
+	p.await("", func(context.Context) answer {
+		read := readWindow(doc, first, end, look)
+		return func() { p.window = read }
+	})
+	return false
+}
+
+func (p *pager) scroll(rows int) {
+	for p.row += rows; p.row < 0 && p.first > 0; p.row += p.rowsOf(p.first) {
+		p.first--
+	}
+	for p.row >= p.rowsOf(p.first) && p.first < p.doc.length()-1 {
+		p.first, p.row = p.first+1, p.row-p.rowsOf(p.first)
+	}
+	p.row = max(min(p.row, p.rowsOf(p.first)-1), 0)
+}
+
+func (p *pager) toTop() { p.first, p.row = 0, 0 }
+
+func (p *pager) toEnd() {
+	const pastAnyRow = 1 << 30
+	p.first, p.row = p.doc.length()-1, pastAnyRow
+}
+
+func (p *pager) lastInView() int {
+	line := p.first
+	for rows := p.rowsOf(line) - p.row; rows < p.height && line < p.doc.length()-1; rows += p.rowsOf(line) {
+		line++
+	}
+	return line
+}
+
+func (p *pager) search(typed string) {
+	if typed == "" {
+		p.typed, p.matches, p.look.pattern = "", nil, nil
+		return
+	}
+	doc, pattern := p.doc, patternOf(typed)
+	p.await("Searching", func(ctx context.Context) answer {
+		matches, err := doc.find(ctx, pattern)
+		switch {
+		case err != nil:
+			return func() { p.fail(err) }
+		case len(matches) == 0:
+			return func() { p.notice = "No line matches " + typed }
+		}
+		return func() {
+			p.typed, p.matches, p.look.pattern, p.current = typed, matches, pattern, -1
+			p.nextMatch(1)
+		}
+	})
+}
+
+// nextMatch goes on from the current line if that is in view, and else from the top of the screen.
+func (p *pager) nextMatch(direction int) {
+	from := p.first
+	if p.current >= p.first && p.current <= p.lastInView() {
+		from = p.current + max(direction, 0)
+	}
+	i, _ := slices.BinarySearch(p.matches, from)
+	if i += min(direction, 0); i < 0 || i == len(p.matches) {
+		i, p.notice = (i+len(p.matches))%len(p.matches), "The search wrapped around"
+	}
+	p.highlight(p.matches[i])
+}
+
+// goToNumber takes a line number as the gutter shows it, in the file that is in view.
+func (p *pager) goToNumber(number int) {
+	stored, _ := p.doc.(storedText)
+	line := number - 1
+	for _, s := range stored {
+		if s.file == p.window.line(p.first).file && number >= s.first {
+			line = s.start + min(number, s.last) - s.first
+		}
+	}
+	p.highlight(line)
+}
+
+func (p *pager) actions() []action {
+	actions := []action{on("/", "search", func() { p.prompt = &prompt{label: "/", accept: p.search} }).hinted()}
+	if len(p.matches) > 0 {
+		actions = append(actions,
+			on("n", "next", func() { p.nextMatch(1) }).hinted(),
+			on("N", "previous", func() { p.nextMatch(-1) }).hinted())
+	}
+	if p.typed != "" {
+		actions = append(actions, on("esc q", "clear search", func() { p.search("") }).hinted())
+	}
+	actions = append(actions, on("w", "wrap", func() { p.wrapped, p.row, p.column = !p.wrapped, 0, 0 }).hinted())
+	if p.look.log {
+		actions = append(actions,
+			on("t", "timestamps", func() { p.look.bare = !p.look.bare }).hinted(),
+			on("0", "tail", p.toEnd), on("1", "head", p.toTop))
+	}
+	if !p.wrapped {
+		actions = append(actions,
+			on("right", "scroll right", func() { p.column += p.textWidth() / 2 }),
+			on("left", "scroll left", func() { p.column = max(p.column-p.textWidth()/2, 0) }))
+	}
+	return slices.Concat(actions, p.extra, movement(func(rows int) { p.due += rows }, p.height, p.toTop, p.toEnd))
+}
+
+func (p *pager) title() string { return narrowed(p.name, p.typed) }
+
+func (p *pager) status() string {
+	if p.doc.length() == 0 {
+		return "empty"
+	}
+	status := fmt.Sprintf("%d-%d/%d", p.first+1, p.lastInView()+1, p.doc.length())
+	if i, ok := slices.BinarySearch(p.matches, p.current); ok {
+		status += fmt.Sprintf("  match %d/%d", i+1, len(p.matches))
+	}
+	if file := p.window.line(p.first).file; file != nil {
+		if status += "  "; file.Partial {
+			status += "(its end was lost) "
+		}
+		status += fitEnds(clean(files.Path(file)), p.width-len(status))
+	}
+	return status
+}
+
+func (p *pager) view(_, height int) (rows []string) {
+	for i, row := p.first, p.row; i < p.doc.length() && len(rows) < height; i, row = i+1, 0 {
+		line := p.window.line(i)
+		for ; row < p.rowsOf(i) && len(rows) < height; row++ {
+			mark, number, style := " ", "", line.style(&p.theme)
+			if i == p.current {
+				if mark, style = ">", style.Bold(true); len(line.matches) == 0 {
+					style = p.theme.selected
+				}
+			}
+			if row == 0 && line.number > 0 {
+				number = strconv.Itoa(line.number) + " "
+			}
+			content := line.draw(p.column+row*p.textWidth(), p.textWidth(), style, p.theme.match)
+			if !p.wrapped && line.width > p.column+p.textWidth() {
+				content += p.theme.faint.Render("›")
+			}
+			rows = append(rows, mark+p.theme.faint.Render(spaces(p.gutter-len(number))+number)+content)
+		}
+	}
+	return rows
+}
+
+// filePager shows a file, at a line counted from 1 or, with 0, from its top.
+func (a *app) filePager(file *bundle.File, line int, pattern *regexp.Regexp) *pager {
+	p := newPager(a, files.Entry{Path: file.Path}.Name(), storedText{{file: file, first: 1, last: file.LineCount}}, nil)
+	p.wrapped, p.look = line > 0, look{log: isLog(file), pattern: pattern}
+	if line > 0 {
+		p.highlight(line - 1)
+	}
+	return p
+}

@@ -1,0 +1,247 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/query/resources"
+	"github.com/inquest/inquest/internal/text"
+)
+
+// table is a screen of rows that can be filtered and sorted.
+type table struct {
+	*app
+	name string
+	data *resources.Table
+	// rowActions gives the keys for a row of data.
+	rowActions func(row int) []action
+	always     []action
+	empty      string // what to say if there are no rows
+	unsortable bool
+
+	widths    []int // that each column would like
+	hasFaults bool
+	order     arrangement
+	shown     []int // rows of data
+	list      cursor
+	wide      bool
+	skipped   int // columns scrolled off to the left
+}
+
+// arrangement is the choice and order of a table's rows.
+type arrangement struct {
+	typed      string
+	faultsOnly bool
+	sortBy     string // a heading
+	reversed   bool
+}
+
+func newTable(a *app, name string, data *resources.Table, rowActions func(row int) []action) *table {
+	t := &table{app: a, name: name, data: data, rowActions: rowActions, empty: "There are none."}
+	for _, column := range data.Columns {
+		t.widths = append(t.widths, widthOf(column.Name))
+	}
+	for i, row := range data.Rows {
+		t.shown, t.hasFaults = append(t.shown, i), t.hasFaults || row.Fault
+		for column, cell := range row.Cells {
+			if len(cell) > t.widths[column] {
+				t.widths[column] = max(t.widths[column], widthOf(cell))
+			}
+		}
+	}
+	return t
+}
+
+// newMenu is a table each of whose rows leads to a screen.
+func newMenu(a *app, name string, data *resources.Table, targets []builder) *table {
+	return newTable(a, name, data, func(row int) []action {
+		return []action{on("enter", "open", func() { a.visit(targets[row]) }).hinted()}
+	})
+}
+
+// column finds the first of these headings that the table has, or gives -1.
+func (t *table) column(headings ...string) int {
+	for _, heading := range headings {
+		if i := slices.IndexFunc(t.data.Columns, func(c resources.Column) bool { return c.Name == heading }); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+func (t *table) arrange(order arrangement) {
+	t.await("Arranging", func(ctx context.Context) answer {
+		shown, err := t.arranged(ctx, order)
+		if err != nil {
+			return func() { t.fail(err) }
+		}
+		return func() {
+			at := 0
+			if len(t.shown) > 0 && order.sortBy == t.order.sortBy && order.reversed == t.order.reversed {
+				at = max(slices.Index(shown, t.shown[t.list.at]), 0)
+			}
+			t.order, t.shown, t.list.at, t.notice = order, shown, at, ""
+		}
+	})
+}
+
+func (t *table) arranged(ctx context.Context, order arrangement) ([]int, error) {
+	wanted, err := parseFilter(order.typed)
+	if err != nil {
+		return nil, err
+	}
+	rows := t.data.Rows
+	shown := make([]int, len(rows))
+	for i := range shown {
+		shown[i] = i
+	}
+	shown = bundle.Map(shown, func(i int) (int, bool) {
+		return i, ctx.Err() == nil && (rows[i].Fault || !order.faultsOnly) && wanted.admits(rows[i].Object, rows[i].Cells...)
+	})
+	if column := t.column(order.sortBy); column >= 0 {
+		byAge := slices.Contains(ageHeadings, order.sortBy)
+		slices.SortFunc(shown, func(a, b int) int {
+			if byAge {
+				return cmp.Or(cmp.Compare(rows[a].Age, rows[b].Age), a-b)
+			}
+			return cmp.Or(resources.CompareNaturally(rows[a].Cells[column], rows[b].Cells[column]), a-b)
+		})
+	}
+	if order.reversed {
+		slices.Reverse(shown)
+	}
+	return shown, nil
+}
+
+var ageHeadings = []string{"AGE", "LAST SEEN", "UPTIME"}
+
+func (t *table) sortActions() (actions []action) {
+	for _, sort := range []struct {
+		key      string
+		headings []string
+	}{{"N", []string{"NAME", "OBJECT"}}, {"A", ageHeadings}, {"S", []string{"STATUS", "PHASE", "REASON"}}, {"P", []string{"NAMESPACE"}}, {"X", []string{"RESTARTS", "COUNT"}}} {
+		if column := t.column(sort.headings...); column >= 0 && !t.unsortable {
+			order, heading := t.order, t.data.Columns[column].Name
+			order.sortBy, order.reversed = heading, order.sortBy == heading && !order.reversed
+			actions = append(actions, on(sort.key, "sort by "+strings.ToLower(heading), func() { t.arrange(order) }))
+		}
+	}
+	return actions
+}
+
+func (t *table) actions() (actions []action) {
+	if len(t.shown) > 0 {
+		actions = t.rowActions(t.shown[t.list.at])
+	}
+	order := t.order
+	faults := on("ctrl-z", "faults", func() { order.faultsOnly = !order.faultsOnly; t.arrange(order) })
+	faults.inFooter = t.hasFaults
+	return slices.Concat(actions, t.filterActions(order.typed, func(typed string) { order.typed = typed; t.arrange(order) }),
+		[]action{faults}, t.always, t.sortActions(), []action{
+			on("ctrl-w", "wide", func() { t.wide, t.skipped = !t.wide, 0 }),
+			on("right", "scroll right", func() { t.skipped += min(len(t.columns())-1, 1) }),
+			on("left", "scroll left", func() { t.skipped = max(t.skipped-1, 0) }),
+		}, t.list.moves(len(t.shown)))
+}
+
+func (t *table) title() string {
+	var faults, sorted string
+	if t.order.faultsOnly {
+		faults = "faults"
+	}
+	if t.order.reversed {
+		sorted = strings.ToLower(t.order.sortBy) + " ↓"
+	} else if t.order.sortBy != "" {
+		sorted = strings.ToLower(t.order.sortBy) + " ↑"
+	}
+	return narrowed(t.name, t.order.typed, faults, sorted)
+}
+
+// status names the selected row in full, since its cells may be cut.
+func (t *table) status() string {
+	place := t.list.place(len(t.shown))
+	if len(t.shown) == 0 {
+		return place
+	}
+	row := t.data.Rows[t.shown[t.list.at]]
+	if row.Object != nil && t.column("NAME") >= 0 {
+		return place + "  " + row.Object.Ref.Path()
+	} else if column := t.column("OBJECT"); column >= 0 {
+		return place + "  " + row.Cells[column]
+	}
+	return place
+}
+
+func (t *table) columns() (columns []int) {
+	for i, column := range t.data.Columns {
+		if t.wide || !column.Wide {
+			columns = append(columns, i)
+		}
+	}
+	return columns[t.skipped:]
+}
+
+const columnGap = 2
+
+// share narrows the widest columns until all fit, or none can be read any more. A name or a message gives way last.
+func (t *table) share(columns []int, width int) []int {
+	const readable = 10
+	widths, favourite := make([]int, len(columns)), t.column("MESSAGE", "NAME")
+	for i, column := range columns {
+		widths[i] = min(t.widths[column], width)
+	}
+	excess := columnGap*(len(columns)-1) - width
+	for _, w := range widths {
+		excess += w
+	}
+	for ; excess > 0; excess-- {
+		widest, most := -1, 0
+		for i, w := range widths {
+			if columns[i] == favourite {
+				w /= 2
+			}
+			if w > max(most, readable) {
+				widest, most = i, w
+			}
+		}
+		if widest < 0 {
+			break
+		}
+		widths[widest]--
+	}
+	return widths
+}
+
+func (t *table) view(width, height int) []string {
+	if len(t.data.Rows) == 0 {
+		return append([]string{""}, wrap("  ", t.empty, width)...)
+	}
+	columns, message := t.columns(), t.column("MESSAGE")
+	widths := t.share(columns, width-2)
+	join := func(cells []string) string {
+		var line strings.Builder
+		for i, column := range columns {
+			if column == message {
+				line.WriteString(fit(text.Cut(cells[column], 4*width), widths[i]))
+			} else {
+				line.WriteString(fitEnds(cells[column], widths[i]))
+			}
+			line.WriteString(spaces(min(columnGap, columnGap*(len(columns)-1-i))))
+		}
+		return line.String()
+	}
+	headings := make([]string, len(t.data.Columns))
+	for i, column := range t.data.Columns {
+		headings[i] = clean(column.Name)
+	}
+	return append([]string{"  " + t.theme.bold.Render(join(headings))}, t.list.draw(&t.theme, len(t.shown), width, height-1, func(i int) string {
+		row := t.data.Rows[t.shown[i]]
+		if row.Fault {
+			return t.theme.bad.Render("!" + join(row.Cells))
+		}
+		return " " + join(row.Cells)
+	})...)
+}

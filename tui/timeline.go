@@ -1,0 +1,152 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/analyzers/run"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/query/resources"
+	"github.com/inquest/inquest/internal/query/timeline"
+	"github.com/inquest/inquest/internal/text"
+)
+
+// timelineView is a table of what happened, under a strip that shows when the warnings came.
+type timelineView struct {
+	*table
+	entries []timeline.Entry
+	strip   strip
+}
+
+// strip counts the warnings that a filter leaves, in a slice of time for each column.
+type strip struct {
+	of     arrangement
+	start  time.Time
+	slice  time.Duration
+	counts []int
+}
+
+func (a *app) timeline(namespace string) builder {
+	return func(context.Context) (screen, error) {
+		entries := timeline.Build(a.c, timeline.Options{Namespace: namespace, Signatures: run.Signatures(a.config.Analyzers)})
+		data := &resources.Table{Columns: []resources.Column{{Name: "TIME (UTC)"}, {Name: "WHAT", Wide: true}, {Name: "NAMESPACE", Wide: true}, {Name: "OBJECT"}, {Name: "MESSAGE"}}}
+		data.Rows = bundle.Map(entries, func(e timeline.Entry) (resources.Row, bool) {
+			object, message := "", e.Text
+			if e.Object.Name != "" {
+				object = shortName(e.Object)
+			}
+			if repeats := e.Repeats(); repeats != "" {
+				message += " (" + repeats + ")"
+			}
+			return resources.Row{Fault: e.Warning, Cells: resources.Cells(e.Time.Format("01-02 15:04:05"), string(e.Sort), e.Object.Namespace, object, message)}, true
+		})
+		v := &timelineView{entries: entries}
+		v.table = newTable(a, "timeline("+cmp.Or(namespace, "all")+")", data, v.entryActions)
+		v.empty, v.unsortable, v.list.at = "Nothing that was collected bears a time.", true, max(len(entries)-1, 0)
+		if namespace != "" {
+			v.always = []action{on("0", "all namespaces", func() { a.namespace = ""; a.replace(a.timeline("")) }).hinted()}
+		}
+		return v, nil
+	}
+}
+
+func (v *timelineView) entryActions(row int) (actions []action) {
+	entry := v.entries[row]
+	if !entry.Source.IsZero() {
+		actions = append(actions, on("enter", "source", func() { v.visit(v.source(entry.Source)) }).hinted())
+	}
+	actions = append(actions,
+		on("<", "earlier warnings", func() { v.jump(-1) }).hinted(),
+		on(">", "later", func() { v.jump(1) }).hinted())
+	if entry.Object.Name != "" {
+		for _, action := range v.objectActions(entry.Object) {
+			action.inFooter = false
+			actions = append(actions, action)
+		}
+	}
+	return actions
+}
+
+func (s *strip) columnOf(t time.Time) int {
+	return max(min(int(t.Sub(s.start)/s.slice), len(s.counts)-1), 0)
+}
+
+// jump goes to the first warning of the nearest column that has any.
+func (v *timelineView) jump(direction int) {
+	for column := v.strip.columnOf(v.entries[v.shown[v.list.at]].Time) + direction; column >= 0 && column < len(v.strip.counts); column += direction {
+		if v.strip.counts[column] > 0 {
+			at := sort.Search(len(v.shown), func(i int) bool { return v.strip.columnOf(v.entries[v.shown[i]].Time) >= column })
+			at += slices.IndexFunc(v.shown[at:], func(row int) bool { return v.entries[row].Warning })
+			v.list.at, v.list.top = at, at
+			return
+		}
+	}
+}
+
+func (v *timelineView) settle(width, _ int) {
+	columns := max(width-4, 1)
+	if len(v.shown) == 0 || v.strip.of == v.order && len(v.strip.counts) == columns {
+		return
+	}
+	// A few entries from the cluster's first day would squeeze all the rest into one column, so the first takes those.
+	start, end := v.entries[v.shown[len(v.shown)/20]].Time, v.entries[v.shown[len(v.shown)-1]].Time
+	if first := v.entries[v.shown[0]].Time; start.Sub(first) <= end.Sub(start) {
+		start = first
+	}
+	v.strip = strip{v.order, start, end.Sub(start)/time.Duration(columns) + 1, make([]int, columns)}
+	for _, row := range v.shown {
+		if v.entries[row].Warning {
+			v.strip.counts[v.strip.columnOf(v.entries[row].Time)]++
+		}
+	}
+}
+
+func (v *timelineView) status() string {
+	if len(v.shown) == 0 {
+		return v.table.status()
+	}
+	entry := v.entries[v.shown[v.list.at]]
+	return fmt.Sprintf("%s  %s  %s", v.list.place(len(v.shown)), entry.Sort, entry.Subject())
+}
+
+func (v *timelineView) view(width, height int) []string {
+	const barRows, messageRows = 2, 2
+	if len(v.shown) == 0 || len(v.strip.counts) == 0 || height < 12 {
+		return v.table.view(width, height)
+	}
+	levels, most := []rune(" ▁▂▃▄▅▆▇█"), slices.Max(v.strip.counts)
+	var lines []string
+	for row := barRows - 1; row >= 0; row-- {
+		var bars strings.Builder
+		for _, count := range v.strip.counts {
+			eighths := (count*8*barRows + most - 1) / max(most, 1)
+			bars.WriteRune(levels[max(min(eighths-8*row, 8), 0)])
+		}
+		lines = append(lines, "  "+v.theme.bad.Render(bars.String()))
+	}
+	selected := v.shown[v.list.at]
+	at := v.strip.columnOf(v.entries[selected].Time)
+	lines = append(lines, "  "+v.theme.faint.Render(strings.Repeat("─", at))+"▲"+v.theme.faint.Render(strings.Repeat("─", len(v.strip.counts)-at-1)), "  "+v.theme.faint.Render(v.scale(most)))
+	rows := height - len(lines) - messageRows
+	message := text.Cut(v.data.Rows[selected].Cells[v.column("MESSAGE")], 4*messageRows*width)
+	return slices.Concat(lines, block(v.table.view(width, rows), width, rows), wrap("» ", message, width))
+}
+
+func (v *timelineView) scale(most int) string {
+	const layout = "2006-01-02 15:04"
+	from, to := v.strip.start.Format(layout), v.entries[v.shown[len(v.shown)-1]].Time.Format(layout)
+	if v.entries[v.shown[0]].Time.Before(v.strip.start) {
+		from = "≤" + from
+	}
+	legend := "no warnings"
+	if most > 0 {
+		legend = fmt.Sprintf("warnings, up to %d in %s", most, text.Duration(max(v.strip.slice, time.Second)))
+	}
+	room := len(v.strip.counts) - widthOf(from+to)
+	return from + fit(spaces((room-len(legend))/2)+legend, room) + to
+}
