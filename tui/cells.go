@@ -74,27 +74,32 @@ func offsetOf(s string, column int) (offset int) {
 	return offset
 }
 
-// wrap breaks a paragraph at spaces, and within a word only where that is wider than a line.
-func wrap(lead, paragraph string, width int) (lines []string) {
-	hanging := widthOf(lead)
-	for line := range strings.Lines(text.Wrap(lead, clean(paragraph), width)) {
-		line = strings.TrimSuffix(line, "\n")
-		if widthOf(line) <= width {
-			lines = append(lines, line)
-			continue
+// wrap breaks a line at spaces, under the end of lead, and within a word only where that is too wide.
+// A line that fits keeps its spacing.
+func wrap(lead, line string, width int) (lines []string) {
+	line, hanging := clean(line), widthOf(lead)
+	room := max(width-hanging, 2)
+	if widthOf(line) <= room {
+		return []string{lead + line}
+	}
+	for part := range strings.Lines(text.Wrap("", line, room)) {
+		for piece := range strings.SplitSeq(ansi.Hardwrap(strings.TrimSuffix(part, "\n"), room, true), "\n") {
+			lines, lead = append(lines, lead+piece), spaces(hanging)
 		}
-		lines = append(lines, chop(ansi.Truncate(line, hanging, ""), ansi.Strip(ansi.TruncateLeft(line, hanging, "")), width)...)
 	}
 	return lines
 }
 
-// chop breaks a line wherever the width ends, and keeps its spacing.
-func chop(lead, line string, width int) (lines []string) {
-	hanging := widthOf(lead)
-	for part := range strings.SplitSeq(ansi.Hardwrap(clean(line), max(width-hanging, 2), true), "\n") {
-		lines, lead = append(lines, lead+part), spaces(hanging)
+// wrapAligned wraps a line of a table or of labelled values, within its last column if that has room.
+func wrapAligned(line string, width int) []string {
+	if line = clean(line); widthOf(line) <= width {
+		return []string{line}
 	}
-	return lines
+	indent := len(line) - len(strings.TrimLeft(line, " "))
+	if gap := strings.LastIndex(line[:offsetOf(line, width*2/3)], "  "); gap > indent && !strings.Contains(line[gap+2:], "   ") {
+		return wrap(line[:gap+2], line[gap+2:], width)
+	}
+	return wrap(spaces(min(indent, width/2)), line[indent:], width)
 }
 
 // block makes lines exactly that many, each exactly that wide.

@@ -70,7 +70,7 @@ func (d *detail) layOut() {
 		d.heading("References")
 	}
 	for _, reference := range f.References {
-		d.lines = append(d.lines, chop("  ", reference, d.width)...)
+		d.lines = append(d.lines, wrap("  ", reference, d.width)...)
 	}
 }
 
@@ -83,8 +83,8 @@ func (d *detail) prose(label, prose string) {
 	d.lines = append(d.lines, "")
 	for _, part := range report.Blocks(prose) {
 		for line := range strings.SplitSeq(part.Text, "\n") {
-			if part.Verbatim {
-				d.lines = append(d.lines, chop(lead+"  ", line, d.width)...)
+			if indent := len(line) - len(strings.TrimLeft(line, " ")); part.Verbatim {
+				d.lines = append(d.lines, wrap(lead+"  "+line[:indent], line[indent:], d.width)...)
 			} else {
 				d.lines = append(d.lines, wrap(lead, line, d.width)...)
 			}
@@ -194,13 +194,11 @@ func (d *detail) actions() []action {
 func (d *detail) shortcuts() (actions []action) {
 	for i, e := range d.finding.Evidence[:min(len(d.finding.Evidence), 9)] {
 		number := strconv.Itoa(i + 1)
-		actions = append(actions, on(number, "open evidence "+number, func() { d.visit(d.cited(e)) }))
+		actions = append(actions, on(number, "", func() { d.visit(d.cited(e)) }))
+		actions[0].SetHelp(strings.TrimSuffix("1-"+number, "-1"), "evidence by number")
 	}
 	if len(d.finding.Objects) > 0 {
-		for _, action := range d.objectActions(d.finding.Objects[0].Ref()) {
-			action.inFooter = false
-			actions = append(actions, action)
-		}
+		actions = append(actions, unhinted(d.objectActions(d.finding.Objects[0].Ref()))...)
 	}
 	return actions
 }

@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/inquest/inquest/analyzers/run"
@@ -30,7 +31,9 @@ type fileRow struct {
 }
 
 func (a *app) fileTree(context.Context) (screen, error) {
-	return &fileTree{app: a, tree: fileList{rows: a.fileRows("", 0)}}, nil
+	t := &fileTree{app: a, tree: fileList{rows: a.fileRows("", 0)}}
+	t.tree.at = max(slices.IndexFunc(t.tree.rows, func(row fileRow) bool { return !row.unfolded }), 0)
+	return t, nil
 }
 
 // fileRows lists a folder, and goes on down while there is only one way.
@@ -170,4 +173,14 @@ func (a *app) source(source bundle.Source) builder {
 		citation := source.Cite()
 		return a.filePager(citation.File, citation.Line, nil), nil
 	}
+}
+
+// filePager shows a file, at a line counted from 1 or, with 0, from its top.
+func (a *app) filePager(file *bundle.File, line int, pattern *regexp.Regexp) *pager {
+	p := newPager(a, files.Entry{Path: file.Path}.Name(), storedText{{file: file, first: 1, last: file.LineCount}}, nil)
+	p.wrapped, p.look = line > 0, look{log: isLog(file), pattern: pattern}
+	if line > 0 {
+		p.highlight(line - 1)
+	}
+	return p
 }

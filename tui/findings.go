@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -84,6 +85,7 @@ func (f *findings) sift(s sieve) {
 		}).Trees()
 		return func() {
 			f.sieve, f.roots, f.notice = s, roots, ""
+			maps.DeleteFunc(f.unfolded, func(_ string, unfolded bool) bool { return !unfolded })
 			f.layOut()
 		}
 	})
@@ -167,7 +169,7 @@ func (f *findings) actions() []action {
 		on(`ctrl-\`, "clear the marks", func() { clear(f.marked) }),
 	}
 	if f.inDetail {
-		leave := on("esc q tab left", "list", func() { f.inDetail = false }).hinted()
+		leave := on("esc q tab left", "list", func() { f.inDetail, f.detail.offset, f.detail.at = false, 0, 0 }).hinted()
 		return slices.Concat([]action{leave}, f.detail.actions(), common)
 	}
 	actions := []action{

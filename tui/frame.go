@@ -30,20 +30,21 @@ func (a *app) View() string {
 func (a *app) bodyHeight() int { return max(a.height-len(a.header())-frameLines, 1) }
 
 func (a *app) header() []string {
-	const name = "inquest  "
-	lead := a.theme.accent.Bold(true).Render(name)
 	if a.c == nil {
-		return []string{lead}
+		return []string{a.theme.bold.Render("inquest")}
 	}
+	// The ID and then the version give way, so that the time stays in view.
 	about := a.result.Case
-	if widthOf(name+report.Title(about)) > a.width {
-		about.ClusterID = text.Cut(about.ClusterID, 8+len("…"))
+	for _, field := range []*string{&about.ClusterID, &about.Version} {
+		if excess := widthOf(report.Title(about)) - a.width; excess > 0 {
+			*field = text.Cut(*field, max(len(*field)-excess-1, 8)+len("…"))
+		}
 	}
 	counts := a.counts
 	if len(a.marked) > 0 {
 		counts += " · " + a.theme.bold.Render(text.Count(len(a.marked), "mark"))
 	}
-	lines := []string{lead + a.theme.bold.Render(clean(report.Title(about))), counts}
+	lines := []string{a.theme.bold.Render(clean(report.Title(about))), counts}
 	if losses := a.losses(); len(losses) > 0 {
 		lines = append(lines, a.theme.bad.Bold(true).Render("INCOMPLETE")+" (u) "+clean(strings.Join(losses, "; ")))
 	}

@@ -35,8 +35,8 @@ func (a *app) gaps() screen {
 		for _, c := range collections {
 			lines = slices.Concat(lines, []string{""},
 				wrap("  Missing  ", text.List(c.Missing, 0), width),
-				wrap("  For      ", text.List(c.Analyzers, 0), width),
-				[]string{"  Collect  " + c.Command})
+				wrap("  For      ", text.List(c.Analyzers, 5), width),
+				wrap("  Collect  ", c.Command, width))
 		}
 		section("Files that could not be read", len(a.result.Unread))
 		for _, u := range a.result.Unread {

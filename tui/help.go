@@ -7,11 +7,16 @@ import (
 
 // help lists the keys of the top screen, from its bindings, and the commands.
 func (a *app) help() screen {
-	own := len(reachable(a.top().actions()))
-	var keys, commands [][2]string
-	for _, action := range reachable(a.actions()) {
-		keys = append(keys, [2]string{strings.ReplaceAll(action.Help().Key, " ", ", "), action.Help().Desc})
+	entries := func(actions []action) (entries [][2]string) {
+		for _, action := range reachable(actions) {
+			if help := action.Help(); help.Desc != "" {
+				entries = append(entries, [2]string{strings.ReplaceAll(help.Key, " ", ", "), help.Desc})
+			}
+		}
+		return entries
 	}
+	keys, own := entries(a.actions()), len(entries(a.top().actions()))
+	var commands [][2]string
 	for _, c := range a.commandList() {
 		commands = append(commands, [2]string{strings.TrimSpace(":" + strings.Join(c.names, ", :") + " " + c.arguments), c.help})
 	}

@@ -16,6 +16,7 @@ type action struct {
 }
 
 // on binds keys, which are separated by spaces and written as the help shows them.
+// With no help, another action's covers it.
 func on(keys, help string, do func()) action {
 	names := strings.Fields(keys)
 	for i, name := range names {
@@ -28,6 +29,13 @@ func on(keys, help string, do func()) action {
 func (a action) hinted() action {
 	a.inFooter = true
 	return a
+}
+
+func unhinted(actions []action) []action {
+	for i := range actions {
+		actions[i].inFooter = false
+	}
+	return actions
 }
 
 // reachable leaves out the actions whose first key an earlier one takes.

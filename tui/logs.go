@@ -77,7 +77,9 @@ func (a *app) journals(machine bundle.Ref) builder {
 		if len(targets) == 1 {
 			return targets[0](ctx)
 		}
-		return newMenu(a, "journals("+machine.Name+")", data, targets), nil
+		menu := newMenu(a, "journals("+machine.Name+")", data, targets)
+		menu.list.at = max(slices.Index(units, "kubelet"), 0)
+		return menu, nil
 	}
 }
 
@@ -95,8 +97,8 @@ func (a *app) log(ref bundle.Ref, request logs.Request) builder {
 		if request.Previous {
 			name = "previous logs "
 		}
-		p := newPager(a, name+strings.TrimSuffix(stream.Name, "/"), storedTextOf(ctx, stream), a.objectActions(ref))
-		p.look = look{log: true, bare: ref.Kind == kinds.Pod}
+		p := newPager(a, name+strings.TrimSuffix(stream.Name, "/"), storedTextOf(ctx, stream), unhinted(a.objectActions(ref)))
+		p.look = look{log: true, bare: ref.Kind == kinds.Pod || request.Unit != ""}
 		p.toEnd()
 		return p, nil
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
 	"github.com/inquest/inquest/internal/query/describe"
-	"github.com/inquest/inquest/internal/query/events"
 	"github.com/inquest/inquest/internal/query/logs"
 	"github.com/inquest/inquest/internal/query/resources"
 	"github.com/inquest/inquest/internal/query/why"
@@ -86,14 +85,23 @@ func (a *app) description(ref bundle.Ref) builder {
 	}
 	return a.withObject(ref, func(_ context.Context, o *bundle.Object) (screen, error) {
 		content := describe.Object(a.c, o, describe.Options{Result: a.result})
-		return newPager(a, shortName(ref), textOf(content), a.objectActions(ref)), nil
+		return newProse(a, shortName(ref), aligned(content), a.objectActions(ref)), nil
 	})
+}
+
+func aligned(content string) func(width int) []string {
+	return func(width int) (lines []string) {
+		for _, line := range textOf(content) {
+			lines = append(lines, wrapAligned(line, width)...)
+		}
+		return lines
+	}
 }
 
 func (a *app) hostSummary(host *bundle.Host) builder {
 	return func(context.Context) (screen, error) {
 		content := describe.Host(host, describe.Options{Result: a.result})
-		return newPager(a, "host/"+host.Name, textOf(content), a.hostActions(host)), nil
+		return newProse(a, "host/"+host.Name, aligned(content), a.hostActions(host)), nil
 	}
 }
 
@@ -147,40 +155,6 @@ func (a *app) podsOf(ref bundle.Ref) builder {
 		}
 		return a.objectTable("pods("+shortName(ref)+")", resources.NewTable(a.c, kinds.Pod, pods), ref.Namespace == ""), nil
 	}
-}
-
-func (a *app) eventsOf(ref bundle.Ref) builder {
-	return func(context.Context) (screen, error) {
-		query := events.Query{Namespace: ref.Namespace, For: ref}
-		if ref.Kind == kinds.Namespace {
-			query = events.Query{Namespace: ref.Name}
-		}
-		found, err := events.List(a.c, query)
-		if err == nil && len(found) == 0 {
-			err = fmt.Errorf("the case has no event about %s", ref)
-		}
-		return a.objectTable("events("+shortName(ref)+")", latestFirst(found), false), err
-	}
-}
-
-// event shows an event whole. Its keys act on the object that it is about.
-func (a *app) event(ref bundle.Ref) builder {
-	return a.withObject(ref, func(_ context.Context, o *bundle.Object) (screen, error) {
-		e := bundle.EventOf(o)
-		if e == nil {
-			return nil, fmt.Errorf("%s is malformed", ref)
-		}
-		return newProse(a, "event", func(width int) (lines []string) {
-			for _, field := range [][2]string{{"Object", e.Regarding.String()}, {"Type", e.Type}, {"Reason", e.Reason}, {"Seen", events.Seen(e)},
-				{"Last", resources.Stamp(e.Last)}, {"Source", resources.EventSource(e)}, {"Message", e.Message}} {
-				lead := fit(field[0]+":", 10)
-				for line := range strings.SplitSeq(field[1], "\n") {
-					lines, lead = append(lines, wrap(lead, line, width)...), spaces(len(lead))
-				}
-			}
-			return lines
-		}, a.objectActions(e.Regarding)), nil
-	})
 }
 
 // findingsOf keeps the findings that name the object, its workload, one of its pods or, for a namespace, anything in it.

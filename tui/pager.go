@@ -3,11 +3,9 @@ package tui
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
-	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/query/files"
 )
 
@@ -21,10 +19,11 @@ type pager struct {
 	gutter int // columns for line numbers; 0 for none
 
 	width, height int
+	flowedTo      int // the width for which prose was laid out
 	first, row    int // the first line in view, and its first row where lines wrap
 	column        int
 	due           int  // rows yet to scroll, once the lines are here to be measured
-	reveal        bool // scroll sideways to the current line's match, likewise
+	reveal        bool // bring the current line's match into view, likewise
 	current       int  // the highlighted line, or -1
 	wrapped       bool
 	look          look
@@ -53,8 +52,11 @@ func newProse(a *app, name string, reflow func(width int) []string, extra []acti
 // textWidth leaves a column for the line's mark, and one for a wide character that starts in the last.
 func (p *pager) textWidth() int { return max(p.width-p.gutter-2, 1) }
 
+// chopped reports whether lines are broken wherever the width ends. Prose is wrapped as it is laid out.
+func (p *pager) chopped() bool { return p.wrapped && p.reflow == nil }
+
 func (p *pager) rowsOf(line int) int {
-	if !p.wrapped {
+	if !p.chopped() {
 		return 1
 	}
 	return max((p.window.line(line).width+p.textWidth()-1)/p.textWidth(), 1)
@@ -67,21 +69,16 @@ func (p *pager) highlight(line int) {
 }
 
 func (p *pager) settle(width, height int) {
-	resized := width != p.width
-	if p.width, p.height = width, height; resized && p.reflow != nil {
-		p.doc, p.window, p.typed, p.matches, p.current = memoryText(p.reflow(p.textWidth())), window{}, "", nil, -1
-		p.look.pattern = nil
-	}
-	p.first = max(min(p.first, p.doc.length()-1), 0)
-	if !p.fetch() {
+	p.width, p.height = width, height
+	if p.first = max(min(p.first, p.doc.length()-1), 0); !p.flow() || !p.fetch() {
 		return
 	}
 	if p.reveal {
 		p.reveal, p.due = false, -height/3
-		if line := p.window.line(p.current); len(line.matches) > 0 {
-			if start, end := widthOf(line.text[:line.matches[0][0]]), widthOf(line.text[:line.matches[0][1]]); p.wrapped {
-				p.due += min(start/p.textWidth(), p.rowsOf(p.current)-1)
-			} else if end > p.textWidth() {
+		if line := p.window.line(p.current); len(line.matches) > 0 && widthOf(line.text[:line.matches[0][1]]) > p.textWidth() {
+			if start := widthOf(line.text[:line.matches[0][0]]); p.reflow == nil {
+				p.wrapped, p.due = true, p.due+start/p.textWidth()
+			} else {
 				p.column = max(start-p.textWidth()/3, 0)
 			}
 		}
@@ -94,6 +91,30 @@ func (p *pager) settle(width, height int) {
 		below += p.rowsOf(line)
 	}
 	p.scroll(min(below-height, 0))
+}
+
+// flow reports whether prose is laid out for the width, and otherwise has that done.
+func (p *pager) flow() bool {
+	const unbounded = 1 << 20
+	width, pattern := unbounded, p.look.pattern
+	if p.wrapped {
+		width = p.textWidth()
+	}
+	if p.reflow == nil || p.flowedTo == width {
+		return true
+	}
+	p.await("", func(ctx context.Context) answer {
+		doc := memoryText(p.reflow(width))
+		var matches []int
+		if pattern != nil {
+			matches, _ = doc.find(ctx, pattern) // it cannot fail in memory
+		}
+		return func() {
+			p.first = p.first * doc.length() / max(p.doc.length(), 1)
+			p.doc, p.flowedTo, p.window, p.matches, p.current = doc, width, window{}, matches, -1
+		}
+	})
+	return false
 }
 
 // fetch reports whether the window holds all that one key can bring into view, and otherwise has it read.
@@ -123,7 +144,7 @@ func (p *pager) scroll(rows int) {
 	p.row = max(min(p.row, p.rowsOf(p.first)-1), 0)
 }
 
-func (p *pager) toTop() { p.first, p.row = 0, 0 }
+func (p *pager) toTop() { p.first, p.row, p.column = 0, 0, 0 }
 
 func (p *pager) toEnd() {
 	const pastAnyRow = 1 << 30
@@ -136,52 +157,6 @@ func (p *pager) lastInView() int {
 		line++
 	}
 	return line
-}
-
-func (p *pager) search(typed string) {
-	if typed == "" {
-		p.typed, p.matches, p.look.pattern = "", nil, nil
-		return
-	}
-	doc, pattern := p.doc, patternOf(typed)
-	p.await("Searching", func(ctx context.Context) answer {
-		matches, err := doc.find(ctx, pattern)
-		switch {
-		case err != nil:
-			return func() { p.fail(err) }
-		case len(matches) == 0:
-			return func() { p.notice = "No line matches " + typed }
-		}
-		return func() {
-			p.typed, p.matches, p.look.pattern, p.current = typed, matches, pattern, -1
-			p.nextMatch(1)
-		}
-	})
-}
-
-// nextMatch goes on from the current line if that is in view, and else from the top of the screen.
-func (p *pager) nextMatch(direction int) {
-	from := p.first
-	if p.current >= p.first && p.current <= p.lastInView() {
-		from = p.current + max(direction, 0)
-	}
-	i, _ := slices.BinarySearch(p.matches, from)
-	if i += min(direction, 0); i < 0 || i == len(p.matches) {
-		i, p.notice = (i+len(p.matches))%len(p.matches), "The search wrapped around"
-	}
-	p.highlight(p.matches[i])
-}
-
-// goToNumber takes a line number as the gutter shows it, in the file that is in view.
-func (p *pager) goToNumber(number int) {
-	stored, _ := p.doc.(storedText)
-	line := number - 1
-	for _, s := range stored {
-		if s.file == p.window.line(p.first).file && number >= s.first {
-			line = s.start + min(number, s.last) - s.first
-		}
-	}
-	p.highlight(line)
 }
 
 func (p *pager) actions() []action {
@@ -200,7 +175,7 @@ func (p *pager) actions() []action {
 			on("t", "timestamps", func() { p.look.bare = !p.look.bare }).hinted(),
 			on("0", "tail", p.toEnd), on("1", "head", p.toTop))
 	}
-	if !p.wrapped {
+	if !p.chopped() {
 		actions = append(actions,
 			on("right", "scroll right", func() { p.column += p.textWidth() / 2 }),
 			on("left", "scroll left", func() { p.column = max(p.column-p.textWidth()/2, 0) }))
@@ -241,21 +216,11 @@ func (p *pager) view(_, height int) (rows []string) {
 				number = strconv.Itoa(line.number) + " "
 			}
 			content := line.draw(p.column+row*p.textWidth(), p.textWidth(), style, p.theme.match)
-			if !p.wrapped && line.width > p.column+p.textWidth() {
-				content += p.theme.faint.Render("›")
+			if !p.chopped() && line.width > p.column+p.textWidth() {
+				content += p.theme.faint.Render("…")
 			}
 			rows = append(rows, mark+p.theme.faint.Render(spaces(p.gutter-len(number))+number)+content)
 		}
 	}
 	return rows
-}
-
-// filePager shows a file, at a line counted from 1 or, with 0, from its top.
-func (a *app) filePager(file *bundle.File, line int, pattern *regexp.Regexp) *pager {
-	p := newPager(a, files.Entry{Path: file.Path}.Name(), storedText{{file: file, first: 1, last: file.LineCount}}, nil)
-	p.wrapped, p.look = line > 0, look{log: isLog(file), pattern: pattern}
-	if line > 0 {
-		p.highlight(line - 1)
-	}
-	return p
 }

@@ -18,20 +18,19 @@ func (a *app) resourceList(kind kinds.Kind, namespace string) builder {
 		if kind == kinds.Host {
 			return a.hosts(ctx)
 		}
-		namespaced := resources.Namespaced(a.c, kind)
-		if !namespaced {
+		name, namespaced := kind.Plural(), resources.Namespaced(a.c, kind)
+		if namespaced {
+			name += "(" + cmp.Or(namespace, "all") + ")"
+		} else {
 			namespace = ""
 		}
-		data, err := a.tableOf(kind, namespace)
+		t, err := a.tableOf(name, kind, namespace)
 		if err != nil {
 			return nil, err
 		}
-		name := kind.Plural()
-		if namespaced {
-			name += "(" + cmp.Or(namespace, "all") + ")"
+		if len(t.shown) == 0 {
+			t.empty = resources.NothingFound(a.c, kind.Ref(namespace, ""), false)
 		}
-		t := a.objectTable(name, data, namespaced && namespace == "")
-		t.empty = resources.NothingFound(a.c, kind.Ref(namespace, ""), true)
 		if namespaced {
 			t.always = a.namespaceActions(t, kind, namespace)
 		}
@@ -39,27 +38,23 @@ func (a *app) resourceList(kind kinds.Kind, namespace string) builder {
 	}
 }
 
-func (a *app) tableOf(kind kinds.Kind, namespace string) (*resources.Table, error) {
+func (a *app) tableOf(name string, kind kinds.Kind, namespace string) (*table, error) {
 	if kind == kinds.Event {
-		found, err := events.List(a.c, events.Query{Namespace: namespace})
-		return latestFirst(found), err
+		return a.eventTable(name, events.Query{Namespace: namespace})
 	}
 	kind = resources.StoredAs(a.c, kind)
 	objects, err := resources.List(a.c, kind, namespace, resources.Selector{})
 	if err != nil {
 		return nil, err
 	}
-	return resources.NewTable(a.c, kind, objects), nil
+	return a.objectTable(name, resources.NewTable(a.c, kind, objects), namespace == "" && resources.Namespaced(a.c, kind)), nil
 }
 
-func latestFirst(found []*bundle.Event) *resources.Table {
-	data := events.Table(found)
-	slices.Reverse(data.Rows)
-	// The mark beside a warning says as much, and the message needs the room.
-	for i, column := range data.Columns {
-		data.Columns[i].Wide = column.Wide || column.Name == "TYPE"
+func addNamespaces(data *resources.Table) {
+	data.Columns = slices.Concat(resources.Headings("NAMESPACE"), data.Columns)
+	for i, row := range data.Rows {
+		data.Rows[i].Cells = slices.Concat(resources.Cells(row.Object.Namespace), row.Cells)
 	}
-	return data
 }
 
 func (a *app) namespaceActions(t *table, kind kinds.Kind, namespace string) []action {
@@ -79,10 +74,7 @@ func (a *app) namespaceActions(t *table, kind kinds.Kind, namespace string) []ac
 
 func (a *app) objectTable(name string, data *resources.Table, withNamespace bool) *table {
 	if withNamespace {
-		data.Columns = slices.Concat([]resources.Column{{Name: "NAMESPACE", Wide: data.Kind == kinds.Event}}, data.Columns)
-		for i, row := range data.Rows {
-			data.Rows[i].Cells = slices.Concat(resources.Cells(row.Object.Namespace), row.Cells)
-		}
+		addNamespaces(data)
 	}
 	return newTable(a, name, data, func(i int) []action {
 		ref := data.Rows[i].Object.Ref
@@ -97,8 +89,6 @@ func (a *app) drillDown(ref bundle.Ref) action {
 		return on("enter", "use", func() { a.list(a.lastKind, ref.Name) })
 	case ref.Kind == kinds.Node || ref.Kind == kinds.Service || isWorkload(ref.Kind):
 		return on("enter", "pods", func() { a.visit(a.podsOf(ref)) })
-	case ref.Kind == kinds.Event:
-		return on("enter", "read", func() { a.visit(a.event(ref)) })
 	}
 	return on("enter", "open", func() { a.visit(a.description(ref)) })
 }

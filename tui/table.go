@@ -8,7 +8,6 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/query/resources"
-	"github.com/inquest/inquest/internal/text"
 )
 
 // table is a screen of rows that can be filtered and sorted.
@@ -19,7 +18,8 @@ type table struct {
 	// rowActions gives the keys for a row of data.
 	rowActions func(row int) []action
 	always     []action
-	empty      string // what to say if there are no rows
+	empty      string   // what to say if there are no rows
+	roomy      []string // headings of wide columns that are shown where there is room
 	unsortable bool
 
 	widths    []int // that each column would like
@@ -139,11 +139,15 @@ func (t *table) actions() (actions []action) {
 	order := t.order
 	faults := on("ctrl-z", "faults", func() { order.faultsOnly = !order.faultsOnly; t.arrange(order) })
 	faults.inFooter = t.hasFaults
+	right := on("right", "more columns", func() { t.skipped += min(len(t.columns())-1, 1) })
+	if _, fits := t.share(t.columns(), t.width-2); !fits {
+		right = right.hinted()
+	}
 	return slices.Concat(actions, t.filterActions(order.typed, func(typed string) { order.typed = typed; t.arrange(order) }),
 		[]action{faults}, t.always, t.sortActions(), []action{
 			on("ctrl-w", "wide", func() { t.wide, t.skipped = !t.wide, 0 }),
-			on("right", "scroll right", func() { t.skipped += min(len(t.columns())-1, 1) }),
-			on("left", "scroll left", func() { t.skipped = max(t.skipped-1, 0) }),
+			right,
+			on("left", "earlier columns", func() { t.skipped = max(t.skipped-1, 0) }),
 		}, t.list.moves(len(t.shown)))
 }
 
@@ -173,75 +177,4 @@ func (t *table) status() string {
 		return place + "  " + row.Cells[column]
 	}
 	return place
-}
-
-func (t *table) columns() (columns []int) {
-	for i, column := range t.data.Columns {
-		if t.wide || !column.Wide {
-			columns = append(columns, i)
-		}
-	}
-	return columns[t.skipped:]
-}
-
-const columnGap = 2
-
-// share narrows the widest columns until all fit, or none can be read any more. A name or a message gives way last.
-func (t *table) share(columns []int, width int) []int {
-	const readable = 10
-	widths, favourite := make([]int, len(columns)), t.column("MESSAGE", "NAME")
-	for i, column := range columns {
-		widths[i] = min(t.widths[column], width)
-	}
-	excess := columnGap*(len(columns)-1) - width
-	for _, w := range widths {
-		excess += w
-	}
-	for ; excess > 0; excess-- {
-		widest, most := -1, 0
-		for i, w := range widths {
-			if columns[i] == favourite {
-				w /= 2
-			}
-			if w > max(most, readable) {
-				widest, most = i, w
-			}
-		}
-		if widest < 0 {
-			break
-		}
-		widths[widest]--
-	}
-	return widths
-}
-
-func (t *table) view(width, height int) []string {
-	if len(t.data.Rows) == 0 {
-		return append([]string{""}, wrap("  ", t.empty, width)...)
-	}
-	columns, message := t.columns(), t.column("MESSAGE")
-	widths := t.share(columns, width-2)
-	join := func(cells []string) string {
-		var line strings.Builder
-		for i, column := range columns {
-			if column == message {
-				line.WriteString(fit(text.Cut(cells[column], 4*width), widths[i]))
-			} else {
-				line.WriteString(fitEnds(cells[column], widths[i]))
-			}
-			line.WriteString(spaces(min(columnGap, columnGap*(len(columns)-1-i))))
-		}
-		return line.String()
-	}
-	headings := make([]string, len(t.data.Columns))
-	for i, column := range t.data.Columns {
-		headings[i] = clean(column.Name)
-	}
-	return append([]string{"  " + t.theme.bold.Render(join(headings))}, t.list.draw(&t.theme, len(t.shown), width, height-1, func(i int) string {
-		row := t.data.Rows[t.shown[i]]
-		if row.Fault {
-			return t.theme.bad.Render("!" + join(row.Cells))
-		}
-		return " " + join(row.Cells)
-	})...)
 }

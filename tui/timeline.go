@@ -48,6 +48,7 @@ func (a *app) timeline(namespace string) builder {
 		v := &timelineView{entries: entries}
 		v.table = newTable(a, "timeline("+cmp.Or(namespace, "all")+")", data, v.entryActions)
 		v.empty, v.unsortable, v.list.at = "Nothing that was collected bears a time.", true, max(len(entries)-1, 0)
+		v.roomy = []string{"WHAT", "NAMESPACE"}
 		if namespace != "" {
 			v.always = []action{on("0", "all namespaces", func() { a.namespace = ""; a.replace(a.timeline("")) }).hinted()}
 		}
@@ -64,10 +65,7 @@ func (v *timelineView) entryActions(row int) (actions []action) {
 		on("<", "earlier warnings", func() { v.jump(-1) }).hinted(),
 		on(">", "later", func() { v.jump(1) }).hinted())
 	if entry.Object.Name != "" {
-		for _, action := range v.objectActions(entry.Object) {
-			action.inFooter = false
-			actions = append(actions, action)
-		}
+		actions = append(actions, unhinted(v.objectActions(entry.Object))...)
 	}
 	return actions
 }

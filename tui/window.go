@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/lipgloss"
 
@@ -20,7 +21,7 @@ type window struct {
 // look is how lines are shown.
 type look struct {
 	log     bool // errors are coloured
-	bare    bool // without the time before each line
+	bare    bool // see [bare]
 	pattern *regexp.Regexp
 }
 
@@ -38,7 +39,7 @@ func readWindow(doc document, first, end int, look look) window {
 	w := window{first: first, end: end, look: look}
 	for _, line := range doc.read(first, end) {
 		if look.bare && line.Text != "" {
-			line.Text = line.Message()
+			line.Text = bare(line)
 		}
 		made := pageLine{file: line.File, number: line.Number, text: clean(line.Text)}
 		if made.width = widthOf(made.text); look.log {
@@ -50,6 +51,14 @@ func readWindow(doc document, first, end int, look look) window {
 		w.lines = append(w.lines, made)
 	}
 	return w
+}
+
+// bare is a line without what a runtime put before it. One of a journal keeps its time of day, as it may have no other.
+func bare(line bundle.Line) string {
+	if line.Log != nil && line.Log.Kind == bundle.Journals && !line.Time().IsZero() {
+		return line.Time().Format(time.TimeOnly) + " " + line.Message()
+	}
+	return line.Message()
 }
 
 // line is blank for one that the window lacks.
