@@ -69,6 +69,7 @@ func newRoot() *cobra.Command {
 	root.AddGroup(&cobra.Group{ID: diagnoseGroup, Title: "Diagnose:"}, &cobra.Group{ID: browseGroup, Title: "Browse:"})
 	root.AddCommand(
 		newAnalyze(),
+		newReport(),
 		newOpen(),
 		newWhy(),
 

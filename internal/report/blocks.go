@@ -1,6 +1,10 @@
 package report
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/inquest/inquest/internal/text"
+)
 
 // Block is a paragraph of a finding's cause or fix, or a run of its lines that are shown as written.
 type Block struct {
@@ -22,4 +26,26 @@ func Blocks(prose string) (blocks []Block) {
 		}
 	}
 	return blocks
+}
+
+// fitBlocks gives the blocks that fit in about so many bytes. A line that is shown as written is kept or dropped
+// whole, since half a command may do something else.
+func fitBlocks(prose string, bytes int) (kept []Block) {
+	const blockCost = 16 // its fence or spacing
+	for _, block := range Blocks(text.Printable(prose)) {
+		if len(block.Text) <= bytes {
+			kept, bytes = append(kept, block), bytes-len(block.Text)-blockCost
+			continue
+		}
+		if bytes = max(bytes, 0); block.Verbatim {
+			block.Text = block.Text[:max(strings.LastIndexByte(block.Text[:bytes], '\n'), 0)]
+		} else {
+			block.Text = text.Cut(block.Text, bytes)
+		}
+		if block.Text != "" {
+			kept = append(kept, block)
+		}
+		return append(kept, Block{Text: "(Shortened here; the full report has the rest.)"})
+	}
+	return kept
 }

@@ -1,0 +1,157 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/inquest/inquest/analyzers/run"
+	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/internal/query/facts"
+	"github.com/inquest/inquest/internal/redact"
+)
+
+// disguise replaces all that identifies a site. Text goes through it once, before it is cut or escaped.
+type disguise struct {
+	names        *redact.Anonymizer
+	bundles      map[string]string
+	bundleNames  *strings.Replacer
+	clusterNames *strings.Replacer
+}
+
+func newDisguise(m material, site facts.Site) *disguise {
+	hosts := slices.Clone(site.Hosts)
+	learn := func(objects []run.Object) {
+		for _, o := range objects {
+			if o.Kind == kinds.Node.Name || o.Kind == kinds.Host.Name {
+				hosts = append(hosts, o.Name)
+			}
+		}
+	}
+	for _, f := range m.result.Findings {
+		learn(f.Objects)
+	}
+	for _, e := range m.Episodes {
+		learn(e.Objects)
+	}
+	d := &disguise{names: redact.NewAnonymizer(hosts, site.Domains), bundles: map[string]string{}}
+
+	// People name an archive after the customer or the ticket. One named by a plain word is not sought in text.
+	inText := map[string]string{}
+	for _, b := range m.result.Case.Bundles {
+		if standIn := d.bundle(b.Name); strings.Contains(b.Name, ".") && len(b.Name) > len("a.gz") && b.Kind != "files" {
+			inText[b.Name] = standIn
+		}
+	}
+	ids := map[string]string{m.result.Case.ClusterID: "00000000-0000-0000-0000-000000000000"}
+	for i, id := range site.IDs {
+		ids[id] = fmt.Sprint("infra-id-", i+1)
+	}
+	d.bundleNames, d.clusterNames = longestFirst(inText), longestFirst(ids)
+	return d
+}
+
+func longestFirst(standIns map[string]string) *strings.Replacer {
+	var names, pairs []string
+	for name := range standIns {
+		if name != "" {
+			names = append(names, name)
+		}
+	}
+	slices.SortFunc(names, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	for _, name := range names {
+		pairs = append(pairs, name, standIns[name])
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+func (d *disguise) bundle(name string) string {
+	if d.bundles[name] == "" {
+		d.bundles[name] = fmt.Sprint("bundle-", len(d.bundles)+1)
+	}
+	return d.bundles[name]
+}
+
+// cutName matches what an earlier cut left of a word: too little to be recognised as a name, yet enough to give one away.
+var cutName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w.:@-]*…[\w.:@-]*`) })
+
+func (d *disguise) replace(texts ...*string) {
+	for _, s := range texts {
+		if strings.Contains(*s, "…") {
+			*s = cutName().ReplaceAllString(*s, "…")
+		}
+		// A host's name may hold the infrastructure ID, and must be found whole first.
+		*s = d.clusterNames.Replace(d.names.Text(d.bundleNames.Replace(*s)))
+	}
+}
+
+// edited gives a changed copy of items.
+func edited[T any](items []T, edit func(*T)) []T {
+	items = slices.Clone(items)
+	for i := range items {
+		edit(&items[i])
+	}
+	return items
+}
+
+func (d *disguise) object(o *run.Object) { d.replace(&o.Namespace, &o.Name) }
+
+func (d *disguise) finding(f *run.Finding) {
+	d.replace(&f.Summary, &f.Cause, &f.Fix)
+	f.Objects = edited(f.Objects, d.object)
+	f.Evidence = edited(f.Evidence, func(e *run.Evidence) {
+		if e.Cut && !strings.HasSuffix(e.Text, "…") {
+			e.Text += "…"
+		}
+		if e.Path == e.Bundle {
+			e.Path = d.bundle(e.Bundle)
+		}
+		e.Bundle = d.bundle(e.Bundle)
+		d.replace(&e.Path, &e.Text)
+	})
+	// A link to the site's own pages would lead nowhere once disguised.
+	f.References = slices.DeleteFunc(slices.Clone(f.References), func(reference string) bool {
+		disguised := reference
+		d.replace(&disguised)
+		return disguised != reference
+	})
+}
+
+func (d *disguise) result(r run.Result) *run.Result {
+	d.replace(&r.Case.ClusterID, &r.Case.Version)
+	r.Case.Bundles = edited(r.Case.Bundles, func(b *run.Bundle) { b.Name = d.bundle(b.Name) })
+	r.Case.Damage = edited(r.Case.Damage, func(damage *string) {
+		if input, reason, ok := strings.Cut(*damage, ": "); ok {
+			*damage = d.bundle(input) + ": " + reason
+		}
+		d.replace(damage)
+	})
+	r.Findings = edited(r.Findings, d.finding)
+	r.Analyzers = edited(r.Analyzers, func(s *run.Status) { d.replace(&s.Error) })
+	r.Skipped = edited(r.Skipped, func(s *run.Skipped) { d.replace(&s.Missing, &s.Collect) })
+	r.Unread = edited(r.Unread, func(u *run.Unread) {
+		if u.Path == u.Bundle {
+			u.Path = d.bundle(u.Bundle)
+		}
+		u.Bundle = d.bundle(u.Bundle)
+		d.replace(&u.Path, &u.Reason)
+	})
+	return &r
+}
+
+func (m material) anonymized(site facts.Site) material {
+	d := newDisguise(m, site)
+	d.replace(&m.options.CaseID)
+	m.Facts = edited(m.Facts, func(f *facts.Fact) { f.Values = edited(f.Values, func(value *string) { d.replace(value) }) })
+	m.result = d.result(*m.result)
+	m.Latency = edited(m.Latency, func(l *Latency) { d.replace(&l.Member) })
+	m.Episodes = edited(m.Episodes, func(e *episode) {
+		d.replace(&e.Text)
+		d.object(&e.Workload)
+		e.Objects = edited(e.Objects, d.object)
+	})
+	return m
+}

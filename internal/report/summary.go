@@ -1,0 +1,122 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/analyzers/run"
+	"github.com/inquest/inquest/internal/text"
+)
+
+// summary gives a paragraph on what was found and, if need be, one on what that is worth.
+func (d *draft) summary() (paragraphs []string) {
+	for _, sentences := range [][]string{append([]string{d.subject()}, d.verdict()...), d.caveats()} {
+		if len(sentences) > 0 {
+			paragraphs = append(paragraphs, strings.Join(sentences, " "))
+		}
+	}
+	return paragraphs
+}
+
+func (d *draft) subject() string {
+	c := d.result.Case
+	subject := "the collected data"
+	switch {
+	case c.Product != "":
+		subject = "a cluster that runs " + d.brief(c.Product+" "+c.Version)
+	case len(c.Bundles) > 0 && !slices.ContainsFunc(c.Bundles, func(b run.Bundle) bool { return b.Kind != "sosreport" }):
+		subject = text.Count(len(c.Bundles), "sosreport")
+	}
+	if !c.CollectedAt.IsZero() {
+		subject += ", as of " + text.Time(c.CollectedAt)
+	}
+	return "This report covers " + subject + "."
+}
+
+func (d *draft) verdict() []string {
+	if len(d.faults) == 0 {
+		return d.allClear()
+	}
+	worst := d.faults[0]
+	found := fmt.Sprintf("The analysis found %s (%s). The most serious", text.Count(len(d.faults), "root cause"), bySeverity(d.faults))
+	if len(d.faults) == 1 {
+		found = "The analysis found one root cause, rated " + string(worst.Worst()) + ". It"
+	}
+	if worst.Confidence == check.Likely {
+		found += " is likely, though not confirmed: "
+	} else {
+		found += " is confirmed: "
+	}
+	sentences := []string{found + sentence(d.cut(worst.Summary))}
+	if n := symptomCount(worst); n > 0 {
+		gravest := slices.MaxFunc(worst.Symptoms, func(a, b *run.Tree) int { return a.Worst().Rank() - b.Worst().Rank() })
+		lead := "That explains " + text.Count(n, "further finding") + ", such as: "
+		if n == 1 {
+			lead = "That explains one further finding: "
+		}
+		sentences = append(sentences, lead+sentence(d.cut(gravest.Summary)+hedge(gravest.Finding)))
+	}
+	for i, next := range first(d.faults, worstCauses)[1:] {
+		sentences = append(sentences, []string{"Second: ", "Third: "}[i]+sentence(d.cut(next.Summary)+hedge(next.Finding)))
+	}
+	return sentences
+}
+
+func (d *draft) allClear() []string {
+	verdict := "No fault was found in what was collected."
+	switch {
+	case !slices.ContainsFunc(d.result.Analyzers, func(s run.Status) bool { return s.Outcome == run.Clean || s.Outcome == run.Found }):
+		verdict = "No check could be completed on it."
+	case len(d.selection()) > 0:
+		verdict = "No fault was found within the selection."
+	case len(d.result.Case.Damage) > 0:
+		verdict = "No fault was found in the part that could be read."
+	}
+	if len(d.minor) == 0 {
+		return []string{verdict}
+	}
+	return []string{verdict, "For information, the report lists " + text.Count(len(d.minor), "minor finding") + "."}
+}
+
+// selection says how the findings were filtered.
+func (d *draft) selection() (limits []string) {
+	filter := d.options.Filter
+	if len(filter.Only) > 0 {
+		limits = append(limits, "covers only "+d.list(filter.Only, d.names))
+	}
+	if len(filter.Skip) > 0 {
+		limits = append(limits, "leaves out "+d.list(filter.Skip, d.names))
+	}
+	if filter.MinSeverity.Rank() > check.Info.Rank() {
+		limits = append(limits, "shows nothing below "+string(filter.MinSeverity))
+	}
+	return limits
+}
+
+func (d *draft) caveats() (sentences []string) {
+	if limits := d.selection(); len(limits) > 0 {
+		sentences = append(sentences, "By choice, the report "+strings.Join(limits, ", and ")+".")
+	}
+	if len(d.result.Case.Damage) > 0 {
+		sentences = append(sentences, "Part of the data was lost, so there may be faults that this report does not show.")
+	}
+	lacking, needs := map[string]bool{}, map[string]int{}
+	var missing []string
+	for _, s := range d.result.Skipped {
+		if lacking[s.Analyzer], needs[s.Missing] = true, needs[s.Missing]+1; needs[s.Missing] == 1 {
+			missing = append(missing, s.Missing)
+		}
+	}
+	if len(lacking) > 0 {
+		slices.SortStableFunc(missing, func(a, b string) int { return needs[b] - needs[a] })
+		wanted := text.List(d.cutEach(first(missing, 3)), 0)
+		if len(missing) > 3 {
+			wanted = "chiefly " + wanted
+		}
+		sentences = append(sentences, fmt.Sprintf("%d of the %s lacked data (%s), so faults there are not ruled out; the last section says how to collect it.",
+			len(lacking), text.Count(len(d.result.Analyzers), "check"), wanted))
+	}
+	return sentences
+}
