@@ -1,6 +1,9 @@
 package main
 
 import (
+	"path/filepath"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/inquest/inquest/analyzers/run"
@@ -32,14 +35,17 @@ exit code is 3.`,
 		Args: needBundles,
 	}
 	opening, judging, flags := newOpening(cmd), newJudging(cmd).withFailOn(cmd), cmd.Flags()
-	addOutput(cmd, "markdown")
+	output := addOutput(cmd, "markdown", "html")
 	var options report.Options
 	flags.StringVar(&options.CaseID, "case", "", "put this case `ID` in the title")
 	flags.BoolVar(&options.Full, "full", false, "show everything, however long the report becomes")
 	flags.BoolVar(&options.Anonymize, "anonymize", false, "replace host names, domains, addresses and cluster IDs")
 	file := flags.String("file", "", "write to this `PATH`, readable only by you; a name in .html implies -o html")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) (err error) {
-		format := report.Markdown
+		format, extension := report.Markdown, strings.ToLower(filepath.Ext(*file))
+		if output.value == "html" || !flags.Changed("output") && (extension == ".html" || extension == ".htm") {
+			format = report.HTML
+		}
 		var destination string
 		if *file != "" && *file != "-" {
 			if destination, err = report.Destination(*file, paths); err != nil {

@@ -30,7 +30,7 @@ type room struct {
 }
 
 var (
-	usualRoom     = room{causes: 10, rows: 40, moments: 14, commands: 20, symptoms: 12, evidence: 5, names: 6, prose: 8000, line: 640}
+	usualRoom     = room{causes: 10, rows: 40, moments: 14, commands: 20, symptoms: 12, evidence: 8, names: 6, prose: 8000, line: 640}
 	unlimitedRoom = room{unlimited, unlimited, unlimited, unlimited, unlimited, unlimited, unlimited, unlimited, unlimited}
 )
 
@@ -102,7 +102,7 @@ func (d *draft) layOut() *Document {
 	for i, cause := range causes {
 		forCause := *d
 		if i >= worstCauses && !d.options.Full {
-			forCause.prose, forCause.symptoms, forCause.evidence = d.prose/4, d.symptoms/2, 3
+			forCause.prose, forCause.symptoms, forCause.evidence = d.prose/4, d.symptoms/2, d.evidence/2
 		}
 		doc.Causes = append(doc.Causes, forCause.finding(fmt.Sprint(i+1), cause))
 	}

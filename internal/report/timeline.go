@@ -46,7 +46,7 @@ func episodes(c *bundle.Case, entries []timeline.Entry) (folded []episode) {
 		key, workload := likeness{e.Sort, e.Object.Kind.Ref(e.Object.Namespace, ""), digitless(e.Text)}, run.Object{}
 		if pod := c.Object(e.Object); pod != nil && pod.Kind == kinds.Pod {
 			key.fellows = c.WorkloadOf(pod)
-			key.text, workload = headline(e.Text), shownObject(key.fellows)
+			key.text, workload = digitless(headline(e.Text)), shownObject(key.fellows)
 		} else if e.Sort == timeline.Log || e.Sort == timeline.Reboot {
 			key.text = headline(e.Text)
 		}
@@ -72,7 +72,7 @@ func shownObject(ref bundle.Ref) run.Object {
 // headline is the reason, condition or signature with which an entry's text starts.
 func headline(entry string) string {
 	head, _, _ := strings.Cut(entry, ": ")
-	return digitless(head)
+	return head
 }
 
 func digitless(s string) string { return strings.Join(strings.FieldsFunc(s, unicode.IsDigit), "") }
@@ -105,7 +105,7 @@ func tellingFirst(all []episode, causes []*run.Tree) (telling []episode) {
 		if e.Sort == timeline.Upgrade {
 			queue = 0
 		}
-		same := repeat{queue, headline(e.Text)}
+		same := repeat{queue, digitless(headline(e.Text))}
 		if queue == 0 && !e.Milestone || repeats[same] == 2 {
 			continue
 		}
