@@ -90,16 +90,25 @@ func wrap(lead, line string, width int) (lines []string) {
 	return lines
 }
 
-// wrapAligned wraps a line of a table or of labelled values, within its last column if that has room.
+// wrapAligned wraps a line of labelled values or of a table, whose columns are three or more spaces apart.
+// The last column wraps in its place if it has room, and else, if it is a sentence, below the others.
 func wrapAligned(line string, width int) []string {
+	const gap, wordsInSentence = "   ", 4
 	if line = clean(line); widthOf(line) <= width {
 		return []string{line}
 	}
 	indent := len(line) - len(strings.TrimLeft(line, " "))
-	if gap := strings.LastIndex(line[:offsetOf(line, width*2/3)], "  "); gap > indent && !strings.Contains(line[gap+2:], "   ") {
-		return wrap(line[:gap+2], line[gap+2:], width)
+	last := indent
+	if at := strings.LastIndex(line[indent:], gap); at >= 0 {
+		last += at + len(gap)
 	}
-	return wrap(spaces(min(indent, width/2)), line[indent:], width)
+	switch {
+	case last <= width/2:
+		return wrap(line[:last], line[last:], width)
+	case len(strings.Fields(line[last:])) >= wordsInSentence:
+		return append([]string{strings.TrimRight(line[:last], " ")}, wrap(spaces(min(indent+4, width/2)), line[last:], width)...)
+	}
+	return []string{line}
 }
 
 // block makes lines exactly that many, each exactly that wide.

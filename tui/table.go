@@ -3,10 +3,10 @@ package tui
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/query/resources"
 )
 
@@ -81,9 +81,13 @@ func (t *table) arrange(order arrangement) {
 		return func() {
 			at := 0
 			if len(t.shown) > 0 && order.sortBy == t.order.sortBy && order.reversed == t.order.reversed {
-				at = max(slices.Index(shown, t.shown[t.list.at]), 0)
+				was := t.shown[t.list.at]
+				if at = slices.Index(shown, was); at < 0 && order.sortBy == "" && order.typed == t.order.typed {
+					at, _ = slices.BinarySearch(shown, was) // the nearest fault
+				}
 			}
-			t.order, t.shown, t.list.at, t.notice = order, shown, at, ""
+			t.list.moveTo(at, len(shown))
+			t.order, t.shown, t.notice = order, shown, ""
 		}
 	})
 }
@@ -94,21 +98,25 @@ func (t *table) arranged(ctx context.Context, order arrangement) ([]int, error) 
 		return nil, err
 	}
 	rows := t.data.Rows
-	shown := make([]int, len(rows))
-	for i := range shown {
-		shown[i] = i
+	var shown []int
+	// On one core, so that another is free to draw what is being typed.
+	for i := 0; i < len(rows) && ctx.Err() == nil; i++ {
+		if (rows[i].Fault || !order.faultsOnly) && wanted.admits(rows[i].Object, rows[i].Cells...) {
+			shown = append(shown, i)
+		}
 	}
-	shown = bundle.Map(shown, func(i int) (int, bool) {
-		return i, ctx.Err() == nil && (rows[i].Fault || !order.faultsOnly) && wanted.admits(rows[i].Object, rows[i].Cells...)
-	})
-	if column := t.column(order.sortBy); column >= 0 {
-		byAge := slices.Contains(ageHeadings, order.sortBy)
-		slices.SortFunc(shown, func(a, b int) int {
-			if byAge {
-				return cmp.Or(cmp.Compare(rows[a].Age, rows[b].Age), a-b)
-			}
-			return cmp.Or(resources.CompareNaturally(rows[a].Cells[column], rows[b].Cells[column]), a-b)
-		})
+	if slices.Contains(ageHeadings, order.sortBy) {
+		slices.SortFunc(shown, func(a, b int) int { return cmp.Or(cmp.Compare(rows[a].Age, rows[b].Age), a-b) })
+	} else if column := t.column(order.sortBy); column >= 0 {
+		// Values repeat and are costly to compare, so each is sorted once.
+		rowsWith := map[string][]int{}
+		for _, i := range shown {
+			rowsWith[rows[i].Cells[column]] = append(rowsWith[rows[i].Cells[column]], i)
+		}
+		shown = shown[:0]
+		for _, value := range slices.SortedFunc(maps.Keys(rowsWith), resources.CompareNaturally) {
+			shown = append(shown, rowsWith[value]...)
+		}
 	}
 	if order.reversed {
 		slices.Reverse(shown)
