@@ -165,7 +165,7 @@ func (f *findings) actions() []action {
 	common := []action{
 		on("space", "mark", f.mark).hinted(),
 		on("ctrl-s", "report", f.askReport).hinted(),
-		on("c", "copy", func() { f.copyFinding(tree.Finding) }).hinted(),
+		on("c", "copy", func() { f.copyFinding(tree) }).hinted(),
 		on(`ctrl-\`, "clear the marks", func() { clear(f.marked) }),
 	}
 	if f.inDetail {

@@ -1,13 +1,11 @@
 package tui
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -28,53 +26,70 @@ func (a *app) copy(what string, content func() string) {
 	})
 }
 
-func (a *app) copyFinding(f *run.Finding) {
-	a.copy("the finding, masked,", func() string {
-		var out strings.Builder
-		_ = report.Text(&out, a.result.Keep(func(other *run.Finding) bool { return other.ID == f.ID }), report.TextOptions{Verbose: true})
-		return out.String()
-	})
+func (a *app) copyFinding(tree *run.Tree) {
+	a.copy("the finding, masked,", func() string { return report.FindingMarkdown(tree) })
 }
 
 // askReport asks where to write the report of the marked findings or, if there are none, of all.
 func (a *app) askReport() {
-	result, scope := a.result, "all findings"
-	if len(a.marked) > 0 {
-		result, scope = result.Keep(func(f *run.Finding) bool { return a.marked[f.ID] }), text.Count(len(a.marked), "marked finding")
-	}
-	a.prompt = &prompt{label: "Write the report of " + scope + " to: ", before: []rune("inquest-report.md"), accept: func(typed string) {
+	a.prompt = &prompt{label: "Write the report of " + a.reportScope() + " to: ", before: []rune("inquest-report.md"), accept: func(typed string) {
 		if typed = strings.TrimSpace(typed); typed == "" {
 			return
 		}
 		a.await("", func(context.Context) answer {
 			path, question, err := reportTarget(typed, a.config.Paths)
-			write := func() { a.writeReport(path, scope, result) }
+			write := func() { a.writeReport(path) }
 			switch {
 			case err != nil:
 				return func() { a.fail(err) }
 			case question != "":
-				return func() { a.typedAhead = nil; a.confirm(question, write) }
+				return func() {
+					a.typedAhead = nil // it was not typed in answer
+					a.confirm(question, write)
+				}
 			}
 			return write
 		})
 	}}
 }
 
-func (a *app) writeReport(path, scope string, result *run.Result) {
-	a.await("Writing the report", func(ctx context.Context) answer {
-		var content bytes.Buffer
-		err := report.Text(&content, result, report.TextOptions{Verbose: true})
-		if err = cmp.Or(err, a.c.Err(), ctx.Err()); err == nil {
-			err = writePrivately(path, content.Bytes())
-		}
+func (a *app) reportScope() string {
+	if len(a.marked) == 0 {
+		return "all findings"
+	}
+	return text.Count(len(a.marked), "marked finding")
+}
+
+func (a *app) writeReport(path string) {
+	result, options := a.result, report.Options{Signatures: run.Signatures(a.config.Analyzers), Filter: a.config.Filter}
+	if others := len(result.Findings) - len(a.marked); len(a.marked) > 0 && others > 0 {
+		result = result.Keep(func(f *run.Finding) bool { return a.marked[f.ID] })
+		// The summary names what the filter skips, and so does not pass a selection off as all that was found.
+		options.Filter.Skip = append(slices.Clone(options.Filter.Skip), text.Count(others, "other finding"))
+	}
+	format := report.Markdown
+	if strings.EqualFold(filepath.Ext(path), ".html") {
+		format = report.HTML
+	}
+	a.await("Preparing the report", func(ctx context.Context) answer {
+		doc, err := report.NewDocument(ctx, a.c, result, options)
 		if err != nil {
-			return func() { a.notice = "The report was not written: " + err.Error() }
+			return func() { a.fail(err) }
 		}
-		return func() { a.notice = "Wrote the report of " + scope + " to " + path }
+		return func() {
+			// Esc cannot stop this part, so "Cancelled" always means that nothing was written.
+			a.await("", func(context.Context) answer {
+				if err := report.WriteFile(path, doc, format); err != nil {
+					return func() { a.fail(err) }
+				}
+				return func() { a.notice = "Wrote the report of " + a.reportScope() + " to " + path }
+			})
+		}
 	})
 }
 
 // reportTarget works out where a report goes, and what to ask before it is written there.
+// A file of the input is never replaced.
 func reportTarget(typed string, inputs []string) (path, question string, err error) {
 	if rest, ok := strings.CutPrefix(typed, "~/"); ok {
 		home, err := os.UserHomeDir()
@@ -83,57 +98,16 @@ func reportTarget(typed string, inputs []string) (path, question string, err err
 		}
 		typed = filepath.Join(home, rest)
 	}
-	if path, err = filepath.Abs(typed); err != nil {
+	if path, err = report.Destination(typed, nil); err != nil {
 		return "", "", err
 	}
-	folder, err := filepath.EvalSymlinks(filepath.Dir(path))
-	if err != nil {
-		return "", "", err
-	}
-	existing, err := os.Stat(path)
-	exists := err == nil
+	_, inInput := report.Destination(typed, inputs)
+	_, absent := os.Lstat(path)
 	switch {
-	case exists && !existing.Mode().IsRegular():
-		return "", "", fmt.Errorf("%s is not a plain file", typed)
-	case exists && isAmong(path, inputs):
-		return "", "", fmt.Errorf("%s is an input of the case; choose another name", typed)
-	}
-	for !isAmong(folder, inputs) && folder != filepath.Dir(folder) {
-		folder = filepath.Dir(folder)
-	}
-	switch inside := isAmong(folder, inputs); {
-	case inside && exists:
-		question = typed + " exists, inside the input folder " + folder + ". Overwrite it?"
-	case inside:
-		question = typed + " would be inside the input folder " + folder + ". Write it there?"
-	case exists:
-		question = typed + " exists. Overwrite it?"
+	case absent == nil:
+		return path, path + " exists. Overwrite it?", inInput
+	case inInput != nil:
+		question = path + " would be inside an input folder. Write it there?"
 	}
 	return path, question, nil
-}
-
-func isAmong(path string, others []string) bool {
-	info, err := os.Stat(path)
-	for _, other := range others {
-		if otherInfo, otherErr := os.Stat(other); err == nil && otherErr == nil && os.SameFile(info, otherInfo) {
-			return true
-		}
-	}
-	return false
-}
-
-// writePrivately replaces a file with one that only its owner can read, whole or not at all.
-func writePrivately(path string, content []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".inquest-report-*")
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err = cmp.Or(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name()) // the first error is the one to tell
-	}
-	return err
 }

@@ -35,6 +35,14 @@ func TestFromAFindingToItsEvidenceToAReport(t *testing.T) {
 	}
 }
 
+func TestAReportOfHarmlessFindingsDoesNotCallTheClusterHealthy(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "case.html")
+	drive(t, shop(t), 80, 24).press("G", " ").writeReport(path)
+	if report := contentOf(path); !strings.Contains(report, "leaves out 2 other findings") || strings.Contains(report, "No fault was found in what") || !strings.Contains(report, "<html") {
+		t.Errorf("the report is:\n%s", report)
+	}
+}
+
 func TestMarkingAFoldedCauseMarksItsSymptoms(t *testing.T) {
 	drive(t, shop(t), 80, 24).press(" ").shows("2 marks").press("right", " ").shows("1 mark").press(`ctrl+\`).lacks("1 mark")
 }
@@ -61,11 +69,11 @@ func TestTheReportKeepsOutOfTheInput(t *testing.T) {
 	}
 	config.Paths = append(config.Paths, loose)
 	d, inside := drive(t, config, 250, 24), filepath.Join(link, "case.md")
-	if d.writeReport(inside).shows("inside the input folder").press("n"); contentOf(inside) != "" {
+	if d.writeReport(inside).shows("inside an input folder").press("n"); contentOf(inside) != "" {
 		t.Error("the report went into the input")
 	}
-	d.writeReport(loose).shows("is an input of the case")
-	d.writeReport(elsewhere).shows("not a plain file")
+	d.writeReport(loose).shows("would change the input")
+	d.writeReport(elsewhere).shows("not a regular file")
 	d.writeReport(filepath.Join(elsewhere, "absent", "case.md")).shows("no such file")
 }
 
