@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/logscan"
 )
 
 // pattern tells which lines match.
@@ -45,8 +46,11 @@ func compile(q Query) (*pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pattern{}
-	p.literals, p.exact = required(parsed)
+	required, exact := logscan.Required(parsed)
+	p := &pattern{exact: exact}
+	for _, l := range required {
+		p.literals = append(p.literals, literal(l))
+	}
 	p.regexp, err = regexp.Compile(source)
 	return p, err
 }
@@ -117,7 +121,7 @@ func (p *pattern) matchesLong(ctx context.Context, f *bundle.File, line int) boo
 func (p *pattern) longHoldsLiteral(f *bundle.File, line int) bool {
 	overlap := 0
 	for _, l := range p.literals {
-		overlap = max(overlap, len(l.text))
+		overlap = max(overlap, len(l.Text))
 	}
 	var window []byte
 	for piece := range f.Pieces(line, line) {
