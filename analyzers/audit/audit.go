@@ -12,14 +12,9 @@ import (
 var All = []*check.Analyzer{auditSummary, dominantClient, failingRequests}
 
 var needsEvents = check.Need{
-	What: "audit logs",
-	Met:  func(c *bundle.Case) bool { return trafficOf(c).all.requests > 0 },
-	Collect: func(c *bundle.Case) string {
-		if check.OpenShift4(c) {
-			return "oc adm must-gather -- /usr/bin/gather_audit_logs"
-		}
-		return "sos report --batch --all-logs  # as root on a control plane machine that keeps an audit log"
-	},
+	What:    "audit logs",
+	Met:     func(c *bundle.Case) bool { return trafficOf(c).all.requests > 0 },
+	Collect: check.AuditCommand,
 }
 
 // flooded is the state of an API that one client dominates.

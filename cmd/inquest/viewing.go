@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"strconv"
 	"strings"
 	"time"
 
@@ -78,12 +77,7 @@ func (f momentFlag) Set(typed string) error {
 			return nil
 		}
 	}
-	if days, rest, ok := strings.Cut(typed, "d"); ok {
-		if n, err := strconv.ParseUint(days, 10, 16); err == nil {
-			typed = strconv.FormatUint(24*n, 10) + "h" + rest
-		}
-	}
-	ago, err := time.ParseDuration(typed)
+	ago, err := text.ParseDuration(typed)
 	if err != nil || ago <= 0 {
 		return errors.New("want a duration such as 30m, 2h or 3d, or a time such as 2025-03-01T12:00:00Z")
 	}
