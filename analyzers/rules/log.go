@@ -1,0 +1,215 @@
+package rules
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/bundle/logscan"
+	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/text"
+)
+
+// logTrigger fires on enough lines that match a pattern.
+type logTrigger struct {
+	signature *bundle.Signature
+	least     int
+	within    time.Duration // before the collection; 0 for any time
+}
+
+func readLog(l *loader, node *yaml.Node) trigger {
+	f := l.fields(node, "log", "source", "namespace", "pod", "container", "unit", "pattern", "count", "within")
+	f.require("source", "pattern")
+	source := parsed(f, "source", oneOf("container", "journal", "kernel", "audit"))
+	glob := func(key, ofSource string) string {
+		if f.has(key) && source != "" && source != ofSource {
+			f.refuseAt(key, "%s goes with “source: %s”", key, ofSource)
+		}
+		return parsed(f, key, parseGlobs)
+	}
+	kind := map[string]logscan.Kind{"container": bundle.ContainerLogs, "journal": bundle.Journals, "kernel": bundle.KernelLogs, "audit": bundle.AuditLogs}[source]
+	scope := bundle.Scope{
+		Kind: kind, Namespace: glob("namespace", "container"), Pod: glob("pod", "container"), Container: glob("container", "container"),
+		Unit: strings.ReplaceAll(glob("unit", "journal"), ".service", ""),
+	}
+	t := &logTrigger{parsed(f, "pattern", parsePattern), max(parsed(f, "count", parseCount), 1), parsed(f, "within", parseDuration)}
+	if t.signature != nil {
+		t.signature.In = scope
+	}
+	return t
+}
+
+func parseGlobs(typed string) (string, error) {
+	typed = strings.ReplaceAll(strings.TrimSpace(typed), " | ", "|")
+	if _, err := path.Match(typed, ""); err != nil || strings.ContainsAny(typed, " ,^$()") || strings.Contains(typed, ".*") {
+		return "", errors.New("want a name, or names with * and | such as etcd-*|kube-apiserver-*; this is no regular expression")
+	}
+	return typed, nil
+}
+
+func parsePattern(typed string) (*bundle.Signature, error) {
+	// Matching takes time in proportion to the compiled pattern, for each line of each log.
+	const mostInstructions = 5000
+	pattern := strings.TrimRight(typed, "\n")
+	tree, size, err := logscan.ParsePattern(pattern)
+	switch {
+	case err != nil:
+		return nil, err
+	case size > mostInstructions:
+		return nil, errors.New("it is too large to be matched against every line")
+	case strings.Contains(pattern, "\n"):
+		return nil, errors.New("it spans lines, and is matched against one line at a time")
+	}
+	signature := &bundle.Signature{Pattern: pattern, Literals: logscan.LiteralsFor(tree)}
+	if err := signature.Check(); err != nil {
+		return nil, err
+	}
+	if signature.Regexp().MatchString("") {
+		return nil, errors.New("it matches an empty line; look for a stray | or *")
+	}
+	for _, group := range signature.Regexp().SubexpNames() {
+		if slices.Contains([]string{"count", "objects", "namespace", "name", "end", "else"}, group) {
+			return nil, fmt.Errorf("{{%s}} has a meaning already; give the group another name", group)
+		}
+	}
+	return signature, nil
+}
+
+func parseCount(typed string) (int, error) {
+	count, err := strconv.Atoi(typed)
+	if err != nil || count < 1 {
+		return 0, errors.New("want a whole number, 1 or more")
+	}
+	return count, nil
+}
+
+func parseDuration(typed string) (time.Duration, error) {
+	d, err := text.ParseDuration(typed)
+	if err != nil || d <= 0 {
+		return 0, errors.New("want a time such as 30m, 6h or 2d")
+	}
+	return d, nil
+}
+
+func (t *logTrigger) placeholders() []string {
+	return append(slices.DeleteFunc(slices.Clone(t.signature.Regexp().SubexpNames()), func(name string) bool { return name == "" }), "match")
+}
+
+func (t *logTrigger) declare(a *check.Analyzer) {
+	scope := t.signature.In
+	what, collect := "container logs", check.MustGather
+	switch scope.Kind {
+	case bundle.Journals:
+		what, collect = "a host's journal", check.SosCommand
+	case bundle.KernelLogs:
+		what, collect = "a kernel log", check.SosCommand
+	case bundle.AuditLogs:
+		what, collect = "audit logs", check.AuditCommand
+	}
+	if names := slices.DeleteFunc([]string{scope.Namespace, scope.Pod, scope.Container, scope.Unit}, func(s string) bool { return s == "" }); len(names) > 0 {
+		what += " of " + strings.Join(names, "/")
+	}
+	if namespace := scope.Namespace; namespace != "" && !strings.ContainsAny(namespace, "*?[|") {
+		collect = func(c *bundle.Case) string {
+			if check.OpenShift4(c) {
+				return text.Command("oc", "adm", "inspect", "ns/"+namespace)
+			}
+			return text.Command(check.Client(c), "cluster-info", "dump", "--namespaces", namespace, "--output-directory=cluster-dump")
+		}
+	}
+	t.signature.Name = a.ID
+	a.Signatures, a.Needs = []*bundle.Signature{t.signature}, []check.Need{check.Logs(what, scope, collect)}
+}
+
+// writer is a pod or a machine, with its lines that count.
+type writer struct {
+	ref    bundle.Ref
+	count  int
+	newest bundle.Hit
+}
+
+func (t *logTrigger) find(p *check.Pass) (match, bool) {
+	writers, undated := t.tally(p)
+	m := match{values: map[string]string{}}
+	for _, w := range writers {
+		m.count += w.count
+		m.finding.Objects, m.finding.Evidence = append(m.finding.Objects, w.ref), append(m.finding.Evidence, w.newest.Source())
+	}
+	if m.count < t.least {
+		if m.count+undated >= t.least {
+			p.Skip(check.Gap{Missing: "log lines with times", Collect: check.MustGather(p.Case)})
+		}
+		return m, false
+	}
+	capture(t.signature.Regexp(), writers[0].newest, m.values)
+	return m, true
+}
+
+// tally gives the writers, the busiest first, and the number of lines that may or may not be recent enough.
+func (t *logTrigger) tally(p *check.Pass) (writers []*writer, undated int) {
+	own, merged := map[bundle.Ref]*writer{}, map[bundle.Ref]*writer{}
+	for _, hits := range p.Hits(t.signature) {
+		log, into := hits.Log, own
+		ref := kinds.Pod.Ref(log.Namespace, log.Pod)
+		if log.Pod == "" {
+			ref = check.WriterOf(hits.Last())
+		}
+		ofSeveralHosts := log.Kind&bundle.Journals != 0 && log.Node == "" && log.File.Bundle.Host() == nil
+		for hit := range hits.All() {
+			if p.Context.Err() != nil {
+				return nil, 0
+			}
+			if age, dated := log.File.Bundle.Age(hit.Time); t.within > 0 && !dated {
+				undated++
+				continue
+			} else if t.within > 0 && age > t.within {
+				continue
+			}
+			if ofSeveralHosts {
+				ref, into = check.WriterOf(hit), merged
+			}
+			if into[ref] == nil {
+				into[ref] = &writer{ref: ref}
+			}
+			w := into[ref]
+			if w.count++; w.count == 1 || !hit.Time.Before(w.newest.Time) {
+				w.newest = hit
+			}
+		}
+	}
+	// A must-gather has a master's kubelet lines both in its own log and in a merged one.
+	for ref, w := range merged {
+		if own[ref] == nil || w.count > own[ref].count {
+			own[ref] = w
+		}
+	}
+	return slices.SortedFunc(maps.Values(own), func(a, b *writer) int { return cmp.Or(b.count-a.count, a.ref.Compare(b.ref)) }), undated
+}
+
+// capture reads the groups from the masked line, since a credential is not recognised once it is cut out.
+func capture(pattern *regexp.Regexp, hit bundle.Hit, values map[string]string) {
+	cited := hit.Source().Cite()
+	groups := pattern.FindStringSubmatch(redact.Line(cited.Text, redact.Context{Before: cited.Before, After: cited.After}))
+	for i, name := range pattern.SubexpNames() {
+		if i == 0 {
+			name = "match"
+		}
+		if groups == nil {
+			values[name] = redact.Mask
+		} else if groups[i] != "" {
+			values[name] = check.Excerpt(groups[i])
+		}
+	}
+}
