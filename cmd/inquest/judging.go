@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inquest/inquest/analyzers"
 	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/analyzers/run"
 	"github.com/inquest/inquest/bundle"
@@ -15,10 +14,11 @@ import (
 type judging struct {
 	filter run.Filter
 	failOn check.Severity
+	rules  *rulesFlag
 }
 
 func newJudging(cmd *cobra.Command) *judging {
-	j := &judging{}
+	j := &judging{rules: addRules(cmd)}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&j.filter.Only, "only", nil, "show only these areas or analyzers")
 	flags.StringSliceVar(&j.filter.Skip, "skip", nil, "leave out these areas or analyzers")
@@ -34,7 +34,11 @@ func (j *judging) withFailOn(cmd *cobra.Command) *judging {
 
 // analyzers gives all that are to run, and checks the filter against them.
 func (j *judging) analyzers() ([]*check.Analyzer, error) {
-	return analyzers.All, j.filter.Check(analyzers.All)
+	all, err := j.rules.analyzers()
+	if err != nil {
+		return nil, err
+	}
+	return all, j.filter.Check(all)
 }
 
 // result analyzes an open case.
@@ -72,8 +76,14 @@ func (j *judging) diagnose(cmd *cobra.Command, o *opening, paths []string) (*bun
 	}
 }
 
+// judged is the result of one case, or of many.
+type judged interface {
+	Partial() bool
+	Reaches(check.Severity) bool
+}
+
 // verdict is the exit code for a result that has been shown.
-func (j *judging) verdict(result *run.Result) error {
+func (j *judging) verdict(result judged) error {
 	switch {
 	case result.Partial():
 		return exitPartial

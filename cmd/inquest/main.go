@@ -71,6 +71,7 @@ func newRoot() *cobra.Command {
 		newAnalyze(),
 		newReport(),
 		newOpen(),
+		newTriage(),
 		newWhy(),
 
 		newGet(),

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inquest/inquest/analyzers"
 	"github.com/inquest/inquest/analyzers/run"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/cache"
@@ -47,9 +46,13 @@ func userCache() (cache.Cache, error) {
 	return c, nil
 }
 
-// options always carry the built-in signatures, so that one index serves every command.
+// options always carry the built-in signatures, so that one index serves every command, and those of its rules.
 func (o *opening) options(cmd *cobra.Command) (options bundle.Options, err error) {
-	options = bundle.Options{Limits: o.limits, Signatures: run.Signatures(analyzers.All), Stdin: cmd.InOrStdin(), Progress: new(bundle.Progress)}
+	all, err := analyzersOf(cmd)
+	if err != nil {
+		return options, err
+	}
+	options = bundle.Options{Limits: o.limits, Signatures: run.Signatures(all), Stdin: cmd.InOrStdin(), Progress: new(bundle.Progress)}
 	if !o.noCache {
 		options.Cache, err = userCache()
 	}

@@ -2,10 +2,11 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/inquest/inquest/analyzers"
+	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/analyzers/run"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
@@ -33,6 +34,7 @@ Credentials are masked. With -o json, each entry cites its file and line.`,
 		Args: cobra.NoArgs,
 	}
 	opening, period, output, flags := newBrowsing(cmd), newPeriod(cmd).withUntil(cmd), addOutput(cmd, "text", "json"), cmd.Flags()
+	rules := addRules(cmd)
 	var options timeline.Options
 	flags.StringVarP(&options.Namespace, "namespace", "n", "", "show only this namespace")
 	flags.BoolVar(&options.Notable, "warnings", false, "show only the main warnings, with upgrades, reboots and nodes' readiness")
@@ -48,7 +50,12 @@ Credentials are masked. With -o json, each entry cites its file and line.`,
 					return miss
 				}
 			}
-			options.Signatures = run.Signatures(analyzers.All)
+			all, err := rules.analyzers()
+			if err != nil {
+				return err
+			}
+			ruleForOtherVersion := func(a *check.Analyzer) bool { return a.Revision != "" && !a.Applies(c) }
+			options.Signatures = run.Signatures(slices.DeleteFunc(slices.Clone(all), ruleForOtherVersion))
 			entries := timeline.Build(c, options)
 			switch {
 			case len(entries) == 0 && miss != nil:
