@@ -16,6 +16,7 @@ import (
 
 	"github.com/inquest/inquest/bundle/index"
 	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/internal/relay"
 )
 
 // Ref names an object.
@@ -200,15 +201,11 @@ func Map[In, Out any](items []In, convert func(In) (Out, bool)) []Out {
 	run := min(max(len(items)/(4*workers), 1), 64)
 	results, ok := make([]Out, len(items)), make([]bool, len(items))
 	var next atomic.Int64
-	var panicked atomic.Pointer[any]
+	var panicked relay.Panic
 	var running sync.WaitGroup
 	for range min(workers, len(items)) {
 		running.Go(func() {
-			defer func() {
-				if reason := recover(); reason != nil {
-					panicked.Store(&reason)
-				}
-			}()
+			defer panicked.Catch()
 			for end := int(next.Add(int64(run))); end-run < len(items); end = int(next.Add(int64(run))) {
 				for i := end - run; i < min(end, len(items)); i++ {
 					results[i], ok[i] = convert(items[i])
@@ -217,9 +214,7 @@ func Map[In, Out any](items []In, convert func(In) (Out, bool)) []Out {
 		})
 	}
 	running.Wait()
-	if reason := panicked.Load(); reason != nil {
-		panic(*reason)
-	}
+	panicked.Raise()
 	kept := results[:0]
 	for i, result := range results {
 		if ok[i] {

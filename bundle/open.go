@@ -25,6 +25,7 @@ import (
 	"github.com/inquest/inquest/bundle/logscan"
 	"github.com/inquest/inquest/bundle/manifest"
 	"github.com/inquest/inquest/bundle/store"
+	"github.com/inquest/inquest/internal/relay"
 )
 
 // Limits bound the cost of one input. A zero field means the default.
@@ -100,14 +101,20 @@ func Open(ctx context.Context, paths []string, options Options) (*Case, error) {
 	slices.SortFunc(c.inputs, func(a, b *input) int {
 		return cmp.Or(strings.Compare(a.source.Name, b.source.Name), strings.Compare(a.source.Path, b.source.Path))
 	})
+	opened := false
+	defer func() {
+		if !opened {
+			c.Close()
+		}
+	}()
 	err := c.indexInputs(ctx, options)
 	if err == nil {
 		err = c.join()
 	}
 	if err != nil {
-		c.Close()
 		return nil, err
 	}
+	opened = true
 	return c, nil
 }
 
@@ -130,8 +137,11 @@ func (c *Case) indexInputs(ctx context.Context, options Options) error {
 		progress.total.Add(in.source.Size)
 	}
 	progress.budgets.Store(&budgets)
+	var panicked relay.Panic
+	defer panicked.Raise()
 	for i, in := range missing {
 		builds.Go(func() error {
+			defer panicked.Catch()
 			job := index.Job{Input: in.source, Budget: budgets[i], Limits: options.Limits.Object, Signatures: signatures}
 			if err := c.build(ctx, in, job, options); err != nil {
 				return fmt.Errorf("%s: %w", in.source.Given, err)

@@ -32,6 +32,12 @@ func NewPipe() *Pipe { return &Pipe{queue: make(chan chunk, pipeDepth)} }
 
 // Send passes on source, to its end or until the reader abandons it.
 func (p *Pipe) Send(source io.Reader) {
+	ended := false
+	defer func() {
+		if !ended { // source panicked, and the reader would wait for ever
+			p.queue <- chunk{err: io.ErrUnexpectedEOF}
+		}
+	}()
 	for {
 		c := chunk{err: io.ErrClosedPipe}
 		if !p.abandoned.Load() {
@@ -41,6 +47,7 @@ func (p *Pipe) Send(source io.Reader) {
 			c.rest = c.buffer[:n]
 		}
 		if p.queue <- c; c.err != nil {
+			ended = true
 			return
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/bundle/layout"
 	"github.com/inquest/inquest/bundle/logscan"
 	"github.com/inquest/inquest/bundle/store"
+	"github.com/inquest/inquest/internal/relay"
 )
 
 // listLogs saves the table of logs and their hits, and scans those that the pass took for something else.
@@ -97,6 +98,7 @@ func scanLogs(from *store.Store, out *store.Writer, set *logscan.Set, files []Fi
 ) map[string]store.Blob {
 	found := make([][]signatureHits, len(logs))
 	var scans errgroup.Group
+	var panicked relay.Panic
 	scans.SetLimit(runtime.GOMAXPROCS(0))
 	for i, log := range logs {
 		if log.LastLine < log.FirstLine {
@@ -111,6 +113,7 @@ func scanLogs(from *store.Store, out *store.Writer, set *logscan.Set, files []Fi
 			continue
 		}
 		scans.Go(func() error {
+			defer panicked.Catch()
 			hits := hitWriter{out: out, matches: new([]logscan.Match)}
 			for piece := range from.Pieces(files[log.File].Blob, log.FirstLine, log.LastLine) {
 				hits.scan(scanner, piece)
@@ -120,6 +123,7 @@ func scanLogs(from *store.Store, out *store.Writer, set *logscan.Set, files []Fi
 		})
 	}
 	_ = scans.Wait() // no scan returns an error
+	panicked.Raise()
 
 	tables := make([][]Hits, len(set.Signatures))
 	for log, inLog := range found {

@@ -15,6 +15,7 @@ import (
 	"github.com/inquest/inquest/bundle/layout"
 	"github.com/inquest/inquest/bundle/manifest"
 	"github.com/inquest/inquest/bundle/store"
+	"github.com/inquest/inquest/internal/relay"
 	"github.com/inquest/inquest/internal/text"
 )
 
@@ -86,10 +87,12 @@ func (r *resolver) saveKinds(v *inventory, flawed map[List][]kinds.Kind) {
 	all := slices.SortedFunc(maps.Keys(v.byKind), func(a, b kinds.Kind) int { return a.Ref("", "").Compare(b.Ref("", "")) })
 	r.header.Kinds = make([]KindTable, len(all))
 	var saving sync.WaitGroup
+	var panicked relay.Panic
 	for i, kind := range all {
 		k := v.byKind[kind]
 		r.noteIdentity(kind, k.objects)
 		saving.Go(func() {
+			defer panicked.Catch()
 			lists := slices.DeleteFunc(slices.Compact(k.lists), func(l List) bool { return slices.Contains(flawed[l], kind) })
 			objects := r.bestCopies(k.objects)
 			table := saveEach(r.out, len(objects), func(i int, e *store.Encoder) { objects[i].encode(e) })
@@ -97,6 +100,7 @@ func (r *resolver) saveKinds(v *inventory, flawed map[List][]kinds.Kind) {
 		})
 	}
 	saving.Wait()
+	panicked.Raise()
 }
 
 // takeItems reports whether every item of the file could be used.

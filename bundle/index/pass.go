@@ -16,6 +16,7 @@ import (
 	"github.com/inquest/inquest/bundle/logscan"
 	"github.com/inquest/inquest/bundle/manifest"
 	"github.com/inquest/inquest/bundle/store"
+	"github.com/inquest/inquest/internal/relay"
 )
 
 // member is what the pass learns about one file, before any root is known.
@@ -50,6 +51,7 @@ type pass struct {
 	signatures *logscan.Set
 	out        *store.Writer
 	idle       chan *worker
+	panicked   relay.Panic
 
 	mu       sync.Mutex
 	arrived  int
@@ -85,6 +87,7 @@ func (p *pass) run(in *archive.Input) {
 		p.idle <- w
 	}
 	in.Walk(p.budget, &visitor{pass: p, mayWait: true})
+	p.panicked.Raise()
 }
 
 // visitor hands the members of one container to workers.
@@ -120,6 +123,7 @@ func (v *visitor) Visit(m archive.Member) {
 	v.running.Add(1)
 	w.tasks <- func() {
 		defer v.running.Done()
+		defer p.panicked.Catch()
 		if source != nil {
 			m.Stream = w.pipe
 			defer w.pipe.Abandon()

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/bundle/archive"
 	"github.com/inquest/inquest/bundle/layout"
 	"github.com/inquest/inquest/bundle/store"
+	"github.com/inquest/inquest/internal/relay"
 )
 
 // resolver works out, once every member is known, what the pass could not:
@@ -38,12 +39,15 @@ func (r *resolver) resolve() Header {
 	}
 	var logs []Log
 	var both sync.WaitGroup
+	var panicked relay.Panic
 	both.Go(func() {
+		defer panicked.Catch()
 		r.header.Files = save(r.out, r.files)
 		logs = r.listLogs()
 	})
 	objects := r.listObjects()
 	both.Wait()
+	panicked.Raise()
 	r.inferTimes(objects.files, logs)
 	r.nameBundles(objects.files, logs)
 	return r.header

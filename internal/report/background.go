@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/internal/query/facts"
 	"github.com/inquest/inquest/internal/query/timeline"
 	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/relay"
 	"github.com/inquest/inquest/internal/text"
 )
 
@@ -31,9 +32,14 @@ func backgroundOf(c *bundle.Case, signatures []*bundle.Signature) background {
 	}
 	return remembered(c, key, func() (b background) {
 		var gathering sync.WaitGroup
-		gathering.Go(func() { b.Facts, b.Latency = facts.Describe(c), latencies(etcd.SlowApplies(c)) })
+		var panicked relay.Panic
+		gathering.Go(func() {
+			defer panicked.Catch()
+			b.Facts, b.Latency = facts.Describe(c), latencies(etcd.SlowApplies(c))
+		})
 		b.Episodes = episodes(c, timeline.Build(c, timeline.Options{Notable: true, Signatures: signatures}))
 		gathering.Wait()
+		panicked.Raise()
 		return b
 	})
 }
