@@ -66,6 +66,10 @@ func TestControlCharactersAreShownAsEscapes(t *testing.T) {
 	d.shows(`a       b\x1b]0;title\x07 \x1b[2J\x0dc \xff \u202e`).press("w", "w", "right")
 }
 
+func TestTimestampsOfAFileCanBeHidden(t *testing.T) {
+	viewing(t, "2025-03-01T11:57:00.000000000Z started\n\n[\n").shows("1 2025-03-01T11:57").press("t").shows("1 started")
+}
+
 func TestAnEmptyFileSaysSo(t *testing.T) {
 	viewing(t, "").press("G", "w", "k", ":3", "enter").shows("empty")
 }
