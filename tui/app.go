@@ -81,7 +81,8 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case answer:
 		msg()
 	}
-	for a.settle(); a.job == nil && len(a.typedAhead) > 0; a.settle() {
+	// A prompt takes keys during a job, so it must have those that are waiting before any newer one.
+	for a.settle(); len(a.typedAhead) > 0 && (a.job == nil || a.prompt != nil); a.settle() {
 		next := a.typedAhead[0]
 		a.typedAhead = a.typedAhead[1:]
 		a.press(next)

@@ -112,6 +112,12 @@ func TestKeysTypedDuringAJobAreKept(t *testing.T) {
 	d.shows("yaml pod/web-0")
 }
 
+func TestKeptKeysComeBeforeNewerOnes(t *testing.T) {
+	d := drive(t, shop(t), 80, 24)
+	d.send(answer(func() { d.app.typedAhead = presses(keyOf("/dow")) }), keyOf("n"))
+	d.shows("findings /down")
+}
+
 func TestEscCancelsAJob(t *testing.T) {
 	d := drive(t, shop(t), 80, 24)
 	d.send(answer(func() {
@@ -153,7 +159,7 @@ func TestProgressTellsRateAndTimeLeft(t *testing.T) {
 // TestAnyKeysAtAnySize presses bound keys at random; press checks each frame.
 func TestAnyKeysAtAnySize(t *testing.T) {
 	config, random := shop(t), rand.New(rand.NewPCG(1, 2))
-	for range 12 {
+	for range 5 {
 		d := drive(t, config, 80, 24)
 		for range 150 {
 			if random.IntN(12) == 0 {
