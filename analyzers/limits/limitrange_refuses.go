@@ -61,6 +61,9 @@ func outOfBounds(c *bundle.Case, r *refusal, v admission.Violation) check.Findin
 	}
 
 	v.Container = r.containerOf(v, next)
+	if mayBeOverridden(c, r, next, v) {
+		f.Cause += " A ClusterResourceOverride could have computed it from the memory limit, and would overwrite a value set in the template too; its configuration is not in the case."
+	}
 	switch v.Rule {
 	case admission.RatioTooHigh:
 		f.Fix = fmt.Sprintf("Set the %s request and limit closer together", v.Resource) + r.setIn(c, v.Field, "")
@@ -74,6 +77,16 @@ func outOfBounds(c *bundle.Case, r *refusal, v admission.Violation) check.Findin
 		f.Cause += " No LimitRange in the case has that bound now, so it has been changed since."
 	}
 	return f
+}
+
+// mayBeOverridden reports whether a refused cpu limit is not the template's, and the case does not rule out an override.
+func mayBeOverridden(c *bundle.Case, r *refusal, next *trace.Trace, v admission.Violation) bool {
+	if next == nil || v.Kind != admission.Limit || v.Resource != corev1.ResourceCPU || v.Actual == nil || v.Rule == admission.RatioTooHigh {
+		return false
+	}
+	memory := admission.Field{Container: v.Container, Kind: admission.Limit, Resource: corev1.ResourceMemory}
+	return next.Pod.Value(memory) != nil && !admission.Same(next.Pod.Value(v.Field), v.Actual) &&
+		len(trace.Configured(c)) == 0 && !trace.KnownOff(c) && trace.ScopeOf(c, r.workload.Namespace).Applies
 }
 
 func within(v admission.Violation) string {

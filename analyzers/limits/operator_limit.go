@@ -21,7 +21,7 @@ A kill over a day old, in a container that is ready since, is information only.`
 	Needs: []check.Need{check.Objects(kinds.Pod)},
 	Run: func(p *check.Pass) {
 		for _, k := range kills(p.Case) {
-			operator := trace.OperatorOf(p.Case, p.WorkloadOf(k.pod.Object))
+			operator := trace.OperatorOf(p.Case, trace.WorkloadOf(p.Case, k.pod))
 			if operator == nil {
 				continue
 			}

@@ -27,7 +27,9 @@ Each pod is compared with its own owner's template, after API defaulting and Lim
 
 func findOverridden(p *check.Pass) {
 	traces := trace.All(p.Case)
-	if !slices.ContainsFunc(p.Pods(), func(pod *bundle.Pod) bool { return !trace.Platform(pod.Namespace) && trace.HasTemplate(p.Case, pod) }) {
+	hasTemplate := func(pod *bundle.Pod) bool { return !trace.Platform(pod.Namespace) && trace.HasTemplate(p.Case, pod) }
+	// A collision tells of the override already, and its workload gets no pod to forecast.
+	if !slices.ContainsFunc(p.Pods(), hasTemplate) && !anyCollision(p.Case) {
 		if traces = slices.Concat(traces, withoutPodsToCompare(p)); !slices.ContainsFunc(traces, func(t *trace.Trace) bool { return t.Override != nil }) {
 			reportUnseen(p)
 		}

@@ -37,6 +37,10 @@ type collision struct {
 	*trace.Trace
 }
 
+func anyCollision(c *bundle.Case) bool {
+	return len(trace.Configured(c)) > 0 && slices.ContainsFunc(refusals(c), func(r *refusal) bool { return !r.over && collisionOf(c, r) != nil })
+}
+
 func collisionOf(c *bundle.Case, r *refusal) *collision {
 	if r.template == nil || r.byQuota() {
 		return nil
@@ -86,8 +90,11 @@ func solvedFromRefusal(c *bundle.Case, r *refusal, without *trace.Trace, v admis
 	namespace := r.workload.Namespace
 	scope := trace.ScopeOf(c, namespace)
 	if v.Rule != admission.AboveMaximum || v.Kind != admission.Limit || v.Resource != corev1.ResourceCPU || v.Actual == nil || v.Scope != corev1.LimitTypeContainer ||
-		!trace.Possible(c) || trace.KnownOff(c) || len(trace.Configured(c)) > 0 || !scope.Applies || r.template.Object.Ref == r.workload {
+		!trace.Possible(c) || trace.KnownOff(c) || len(trace.Configured(c)) > 0 || !scope.Applies {
 		return nil
+	}
+	if holder := r.template.Object; holder.Ref == r.workload && holder.Get("metadata.generation").Int() > 1 {
+		return nil // the refused value may be from before an edit
 	}
 	for _, container := range without.Pod.Containers {
 		own := r.template.Value(admission.Field{Container: container.Name, Kind: admission.Limit, Resource: v.Resource})

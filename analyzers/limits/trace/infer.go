@@ -119,7 +119,7 @@ func (g *group) contradicted(c *bundle.Case, override *Override) bool {
 			}
 			seen[holder] = true
 			if actual := admission.NewPod(&pod.Spec, nil); len(admission.Diff(actual, cluster.Replay(actual).Pod)) > 0 {
-				escaped[c.WorkloadOf(pod.Object)] = true
+				escaped[WorkloadOf(c, pod)] = true
 			}
 		}
 	}

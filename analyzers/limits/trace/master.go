@@ -64,7 +64,7 @@ func (m *Master) Place() string {
 
 // Gap is the file that was not collected.
 func (m *Master) Gap() check.Gap {
-	return check.Gap{Missing: m.Unread, Collect: text.Command("cat", m.Unread) + " > " + text.ShellQuote(path.Base(m.Unread)) + "  # on each master"}
+	return check.Gap{Missing: m.Unread, Collect: text.Command("cp", m.Unread, "/tmp/") + "  # on each master, and attach the copy"}
 }
 
 func (m *Master) read(c *bundle.Case) {

@@ -34,6 +34,17 @@ func OperatorOf(c *bundle.Case, workload bundle.Ref) *Operator {
 	if deployment.Label("olm.owner.kind") == kinds.ClusterServiceVersion.Name {
 		return newOperator(c, workload, deployment.Label("olm.owner"), deployment.At("metadata", "labels", "olm.owner"))
 	}
+	if deployment.UID != "" {
+		return nil
+	}
+	// A trimmed Deployment has lost its owner, but the ClusterServiceVersion still lists it.
+	for _, csv := range c.InNamespace(kinds.ClusterServiceVersion, workload.Namespace) {
+		for i, listed := range csv.Get("spec.install.spec.deployments").Array() {
+			if listed.Get("name").Str == workload.Name {
+				return newOperator(c, workload, csv.Name, csv.At("spec", "install", "spec", "deployments", i, "name"))
+			}
+		}
+	}
 	return nil
 }
 

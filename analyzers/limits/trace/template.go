@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
@@ -56,11 +55,7 @@ func (t *Template) At(f admission.Field) bundle.Source {
 	return valueSource(t.Source, t.Pod, f)
 }
 
-const (
-	deployerLabel        = "openshift.io/deployer-pod-for.name"
-	deploymentAnnotation = "openshift.io/deployment.name"
-	configAnnotation     = "openshift.io/deployment-config.name"
-)
+const deployerLabel = "openshift.io/deployer-pod-for.name"
 
 // Deployer reports whether a pod rolls a DeploymentConfig out, and so is not made from its template.
 func Deployer(pod *bundle.Pod) bool { return pod.Labels[deployerLabel] != "" }
@@ -76,15 +71,7 @@ func specFor(c *bundle.Case, pod *bundle.Pod) (*bundle.Object, *bundle.Template)
 	if Deployer(pod) || pod.Annotations[corev1.MirrorPodAnnotationKey] != "" {
 		return nil, nil
 	}
-	holder := c.Owner(pod.Object)
-	if holder == nil {
-		holder = cmp.Or(
-			c.Object(kinds.ReplicationController.Ref(pod.Namespace, pod.Annotations[deploymentAnnotation])),
-			c.Object(kinds.DeploymentConfig.Ref(pod.Namespace, cmp.Or(pod.Annotations[configAnnotation], pod.Labels["deploymentconfig"]))),
-			namesake(c, pod),
-			c.Object(c.WorkloadOf(pod.Object)),
-		)
-	}
+	holder := holderOf(c, pod)
 	if spec := bundle.TemplateOf(holder); spec != nil {
 		return holder, spec
 	}
@@ -93,20 +80,6 @@ func specFor(c *bundle.Case, pod *bundle.Pod) (*bundle.Object, *bundle.Template)
 		return pod.Object, &bundle.Template{PodTemplateSpec: &applied, Source: pod.At("metadata", "annotations", corev1.LastAppliedConfigAnnotation)}
 	}
 	return nil, nil
-}
-
-// namesake finds the workload of a pod whose owner references were trimmed away, by its name and labels.
-func namesake(c *bundle.Case, pod *bundle.Pod) *bundle.Object {
-	for name := pod.Name; len(pod.Owners) == 0 && strings.Contains(name, "-"); {
-		name = name[:strings.LastIndex(name, "-")]
-		for _, kind := range []kinds.Kind{kinds.ReplicationController, kinds.ReplicaSet, kinds.StatefulSet, kinds.DaemonSet, kinds.DeploymentConfig, kinds.Deployment} {
-			o := c.Object(kind.Ref(pod.Namespace, name))
-			if t := bundle.TemplateOf(o); t != nil && len(t.Labels) > 0 && labels.SelectorFromValidatedSet(t.Labels).Matches(labels.Set(pod.Labels)) {
-				return o
-			}
-		}
-	}
-	return nil
 }
 
 func templateFor(c *bundle.Case, pod *bundle.Pod) *Template {
@@ -119,7 +92,7 @@ func templateFor(c *bundle.Case, pod *bundle.Pod) *Template {
 	if !slices.ContainsFunc(t.Containers, inPod) {
 		return nil
 	}
-	if t.Match = matchOf(t.Object, pod); t.Match != Exact {
+	if t.Match = matchOf(c, t.Object, pod); t.Match != Exact {
 		return cmp.Or(revisionFor(c, t.Object, pod), t)
 	}
 	return t
@@ -158,9 +131,9 @@ type revisions struct {
 	} `json:"status"`
 }
 
-func matchOf(holder *bundle.Object, pod *bundle.Pod) Match {
+func matchOf(c *bundle.Case, holder *bundle.Object, pod *bundle.Pod) Match {
 	// A rollout makes a new ReplicaSet or ReplicationController; only one that stands alone is edited in place.
-	managed := len(holder.Owners) > 0 || pod.Labels["pod-template-hash"] != "" || pod.Annotations[configAnnotation] != ""
+	managed := len(holder.Owners) > 0 || pod.Labels["pod-template-hash"] != "" || pod.Annotations[configAnnotation] != "" || holder.Annotation(configAnnotation) != ""
 	if holder.Kind == kinds.Pod || holder.Kind == kinds.Job || managed && (holder.Kind == kinds.ReplicaSet || holder.Kind == kinds.ReplicationController) {
 		return Exact
 	}
@@ -176,7 +149,7 @@ func matchOf(holder *bundle.Object, pod *bundle.Pod) Match {
 		wanted = cmp.Or(r.Metadata.Annotations["deprecated.daemonset.template.generation"], r.Spec.TemplateGeneration.String())
 		got = pod.Labels["pod-template-generation"]
 	case kinds.DeploymentConfig:
-		wanted, got = r.Status.LatestVersion.String(), pod.Annotations["openshift.io/deployment-config.latest-version"]
+		wanted, got = r.Status.LatestVersion.String(), rolloutOf(pod, holder.Name)
 	case kinds.Deployment:
 		progress, _ := holder.Condition("Progressing")
 		if words := strings.Split(progress.Message, `"`); len(words) == 3 && len(pod.Owners) > 0 && strings.HasPrefix(words[1], holder.Name+"-") {
@@ -186,11 +159,21 @@ func matchOf(holder *bundle.Object, pod *bundle.Pod) Match {
 	switch known := wanted != "" && got != ""; {
 	case known && wanted != got:
 		return Newer
-	case r.Metadata.Generation == 1:
+	case r.Metadata.Generation == 1, r.Metadata.Generation == 0 && offeredTogether(c, holder, pod):
 		return Exact
 	// A DeploymentConfig with no config trigger is edited without a new version.
-	case known && holder.Kind != kinds.DeploymentConfig && r.Status.ObservedGeneration >= r.Metadata.Generation:
+	case known && (holder.Kind != kinds.DeploymentConfig || holder.Get(`spec.triggers.#(type=="ConfigChange")`).Exists()) && r.Status.ObservedGeneration >= r.Metadata.Generation:
 		return Exact
 	}
 	return Unsure
+}
+
+// offeredTogether reports whether a workload that was trimmed of its history can be taken for the
+// pod's template: both kept their resources, and the case has no sign of another revision.
+func offeredTogether(c *bundle.Case, holder *bundle.Object, pod *bundle.Pod) bool {
+	sized := func(each corev1.Container) bool { return len(each.Resources.Limits)+len(each.Resources.Requests) > 0 }
+	revision := func(o *bundle.Object) bool { return strings.HasPrefix(o.Name, holder.Name+"-") }
+	return slices.ContainsFunc(pod.Spec.Containers, sized) && slices.ContainsFunc(bundle.TemplateOf(holder).Spec.Containers, sized) &&
+		!slices.ContainsFunc(c.InNamespace(kinds.ReplicaSet, pod.Namespace), revision) &&
+		!slices.ContainsFunc(c.InNamespace(kinds.ReplicationController, pod.Namespace), revision)
 }

@@ -78,11 +78,7 @@ func Of(c *bundle.Case, pod *bundle.Pod) *Trace {
 }
 
 func begin(c *bundle.Case, pod *bundle.Pod) *Trace {
-	t := &Trace{Workload: c.WorkloadOf(pod.Object), Template: templateFor(c, pod), Pods: []*bundle.Pod{pod}}
-	if t.Workload == pod.Ref && t.Template != nil {
-		t.Workload = c.WorkloadOf(t.Template.Object)
-	}
-	return t
+	return &Trace{Workload: WorkloadOf(c, pod), Template: templateFor(c, pod), Pods: []*bundle.Pod{pod}}
 }
 
 // alike gathers the pods that differ from their templates, so that each sort is replayed once.

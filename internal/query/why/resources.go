@@ -53,6 +53,8 @@ func resourcePolicies(c *bundle.Case, e *Explanation, t *trace.Trace) {
 	case len(t.Pods[0].Owners) > 0 && bundle.TemplatePath(t.Pods[0].Owners[0].Kind) != nil && c.Owner(t.Pods[0].Object) == nil:
 		step.add("template", "not collected", bundle.Source{})
 		e.lack(check.NotCollected(c, t.Pods[0].Owners[0].Kind, namespace))
+	case len(t.Pods[0].Owners) == 0 && t.Pods[0].UID == "":
+		step.add("template", "none in the case, and the pod names no owner", bundle.Source{})
 	default:
 		step.add("template", "none: the pod was not made from a workload's template", bundle.Source{})
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/analyzers/limits/trace"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
 	"github.com/inquest/inquest/internal/text"
@@ -55,7 +56,7 @@ func FindTarget(c *bundle.Case, typed, namespace string) (Target, error) {
 func TargetOf(c *bundle.Case, ref bundle.Ref) Target {
 	target := Target{Ref: ref, Object: c.Object(ref)}
 	if ref.Kind != kinds.Pod {
-		target.Pods = slices.SortedStableFunc(slices.Values(c.PodsOf(ref)), mostCurrentFirst)
+		target.Pods = slices.SortedStableFunc(slices.Values(trace.PodsOf(c, ref)), mostCurrentFirst)
 	} else if pod := bundle.PodOf(target.Object); pod != nil {
 		target.Pods = []*bundle.Pod{pod}
 	}

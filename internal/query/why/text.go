@@ -93,7 +93,7 @@ func (w *textWriter) listSources() {
 	rows := make([][]string, len(w.sources))
 	for i, e := range w.sources {
 		place := fmt.Sprintf("%s:%d", e.Path, e.Line)
-		if manyBundles {
+		if manyBundles && e.Bundle != e.Path {
 			place = e.Bundle + ": " + place
 		}
 		rows[i] = []string{fmt.Sprintf("[%d]", i+1), place}
