@@ -24,6 +24,14 @@ func (e edit) steps(c *bundle.Case) string {
 	return strings.TrimRight(e.open(c)+e.write()+e.apply(c), " ")
 }
 
+// joinSteps appends sentences that begin with a space, which must not indent them after a command's line.
+func joinSteps(steps, more string) string {
+	if strings.HasSuffix(steps, "\n") {
+		more = strings.TrimLeft(more, " ")
+	}
+	return steps + more
+}
+
 // setOn tells how to give a process a setting.
 func setOn(c *bundle.Case, in *instance, s replay.Setting) string {
 	pl := in.editable(s.Name)
@@ -49,7 +57,7 @@ func (e edit) open(c *bundle.Case) string {
 	case e.onNode3() && e.in.group != "":
 		return "Edit the node group's ConfigMap, since a change to a node's own file is overwritten:" + command("configmap", e.in.group, "-n", kubelet.NodeGroupNamespace)
 	case e.onNode3() && e.in.Minor >= 10:
-		return "Edit the ConfigMap in namespace openshift-node that this node-config.yaml comes from, since a change to a node's own file is overwritten. "
+		return "Edit the ConfigMap in namespace openshift-node that the node's node-config.yaml comes from, since a change to a node's own file is overwritten. "
 	case pl.style == listStyle && !e.onNode3():
 		return "Edit /etc/origin/master/master-config.yaml on every master. "
 	case pl.owner.Kind == kinds.ConfigMap:

@@ -170,7 +170,7 @@ func describeUnlike(c *bundle.Case, key, name string, on, off []*instance) check
 		Subject: key, Severity: check.Warning, Confidence: check.Confirmed,
 		Summary: fmt.Sprintf("Feature gate %s is enabled for %s%s but disabled%s", name, who, where(on), where(off)),
 		Cause:   fmt.Sprintf("These machines should be alike. For %s%s, %s is %s. For %s%s, it is %s. %s", who, where(on[:1]), name, on[0].state(name).describe(), who, where(off[:1]), off[0].state(name).describe(), consequence),
-		Fix:     "Give them all the same value. For " + cmp.Or(odd[0].machine().Name, odd[0].layers[0].file) + ", that is " + onOrOff(wanted) + ". " + setOn(c, odd[0], replay.Setting{Name: name, Enabled: wanted}),
+		Fix:     "Give them all the same value, for example by turning it " + onOrOff(wanted) + " for " + cmp.Or(odd[0].machine().Name, odd[0].layers[0].file) + ". " + setOn(c, odd[0], replay.Setting{Name: name, Enabled: wanted}),
 	}
 	for _, in := range slices.Concat(odd[:1], on[:1], off, on) {
 		last := in.layers[len(in.layers)-1]

@@ -17,7 +17,7 @@ var misplaced = &check.Analyzer{
 		`A kubelet gate under proxyArguments in OpenShift 3's node-config.yaml, for example, raises no error and does nothing. ` +
 		`The node group's ConfigMap, the node's file and the kubelet's command line are compared, and any one of the first two is enough. ` +
 		`A feature-gates key in a section that no process reads is found too. ` +
-		`A gate that is also set on a process that reads it is no fault, and one that asks for the value in force anyway is only noted.`,
+		`A gate that is also set on a process that reads it is no fault. An entry that happens to ask for the value in force is still reported, since it controls nothing.`,
 	Applies: configuredByHand,
 	Needs:   []check.Need{anyConfiguration},
 	Run:     findMisplaced,

@@ -38,8 +38,8 @@ func describeMisplaced(p *check.Pass, key string, all []misplacement) check.Find
 	if m.target == nil {
 		p.Skip(lacking(p.Case, reader.Process))
 		f.Cause += " The configuration of " + title(reader) + " was not collected, so the gate may be set there as well."
-		f.Fix = fmt.Sprintf("Unless it is there already, add %s to %s, and restart that process. It can be removed from %s.", m.Setting, sectionOf(reader), m.place.name())
-		if !m.certainlyIgnored() || m.harmless(p.Case, replay.Enabled(m.Name, reader.Minor, nil)) {
+		f.Fix = m.fixUnseen(reader)
+		if m.sharedList(p.Case) {
 			f.Severity = check.Info
 		}
 		return f
@@ -54,13 +54,32 @@ func describeMisplaced(p *check.Pass, key string, all []misplacement) check.Find
 		f.Confidence = check.Confirmed
 	}
 	if m.harmless(p.Case, state.Enabled) {
-		f.Severity = check.Info
-		f.Cause += " That is what the entry asks for, so nothing is wrong yet."
+		f.Confidence = check.Likely
+		f.Cause += " That happens to be what the entry asks for, but the entry controls nothing: changing it would have no effect."
 	} else if users := featureOf(m.Name).usersOn(p.Case, machinesOf(m.target)); len(users) > 0 && state.Enabled {
 		f.Cause += fmt.Sprintf(" That is why %s still takes effect in pod %s.", featureOf(m.Name).field, check.Names(users))
 	}
 	f.Fix = m.fix(p.Case)
 	return f
+}
+
+// sharedList reports whether other processes that ignore the gate have it too: every process was given one list, so the reader probably was.
+func (m misplacement) sharedList(c *bundle.Case) bool {
+	return !m.certainlyIgnored() && slices.ContainsFunc(instances(c), func(other *instance) bool {
+		return other.Process != m.in.Process && other.sets(m.Setting)
+	})
+}
+
+// fixUnseen is the fix where the reader's configuration is not in the case.
+func (m misplacement) fixUnseen(reader replay.Binary) string {
+	fix := fmt.Sprintf("Remove %s from %s. Unless it is there already, add it to %s", m.Setting, m.place.name(), sectionOf(reader))
+	switch {
+	case !isOpenShift3(reader):
+		return fix + ", and restart that process."
+	case reader.Process == replay.Kubelet || reader.Process == replay.Proxy:
+		return fix + " in each node group's ConfigMap in namespace openshift-node, after a comma in the first feature-gates entry. The sync pod then restarts the kubelet."
+	}
+	return fix + " on every master, after a comma in the first feature-gates entry if there is one. Then, on one master at a time, run:" + check.Verbatim(masterRestart(reader.Process))
 }
 
 func (m misplacement) certainlyIgnored() bool {
@@ -116,17 +135,27 @@ func (m misplacement) fix(c *bundle.Case) string {
 	remove := fmt.Sprintf("Remove %s from %s. ", m.Setting, m.place.name())
 	pl := m.target.editable(m.Name)
 	if pl == nil || m.target != m.in.kubelet && m.target != m.in {
-		return remove + setOn(c, m.target, m.Setting)
+		return joinSteps(remove+setOn(c, m.target, m.Setting), m.otherReaders(c))
 	}
 	e := edit{in: m.target, place: pl, set: []replay.Setting{m.Setting}}
-	fix := fmt.Sprintf("Move the gate to %s. %s%sRemove %s from %s. %s", pl.key, e.open(c), e.write(), m.Setting, m.place.key, e.apply(c))
-	if api := OnAPIServer(c, m.Name); m.target.Process == replay.Kubelet && slices.Contains(m.readers, replay.APIServer) && api.Enabled != m.Enabled {
-		if m.Enabled {
-			return fix + fmt.Sprintf(" The API server reads this gate too, so master-config.yaml needs %s under apiServerArguments as well.", m.Setting)
+	return joinSteps(fmt.Sprintf("Move the gate to %s. %s%sRemove %s from %s. %s", pl.key, e.open(c), e.write(), m.Setting, m.place.key, e.apply(c)), m.otherReaders(c))
+}
+
+// otherReaders names the further processes that would be left with the other value.
+func (m misplacement) otherReaders(c *bundle.Case) (advice string) {
+	for _, process := range m.readers {
+		reader := m.target.Binary
+		reader.Process = process
+		has := slices.ContainsFunc(configured(c, process), func(in *instance) bool { return in.sets(m.Setting) })
+		switch {
+		case process == m.target.Process || has || replay.Enabled(m.Name, reader.Minor, nil) == m.Enabled:
+		case process == replay.APIServer && !m.Enabled:
+			advice += " The API server will still accept objects that use the feature, unless the gate is also turned off in " + sectionOf(reader) + "."
+		default:
+			advice += fmt.Sprintf(" %s reads this gate too, and needs %s in %s.", sentence(title(reader)), m.Setting, sectionOf(reader))
 		}
-		return fix + " The API server will still accept pods that use the feature, unless the gate is also turned off under apiServerArguments in master-config.yaml."
 	}
-	return fix
+	return advice
 }
 
 // sectionOf names where a process takes its gates from.
