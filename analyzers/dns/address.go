@@ -110,7 +110,7 @@ func addressFinding(c *bundle.Case, machine bundle.Ref, r *Resolver, fault strin
 	if c.Version().Major == 3 {
 		fix = "Set dnsIP to 0.0.0.0, which stands for the node's own address, in the node's configuration."
 	} else if c.Version().Major >= 4 {
-		fix = fmt.Sprintf("Remove the KubeletConfig, MachineConfig or local edit that changes clusterDNS, so that it is %s again.", address)
+		fix = fmt.Sprintf("Remove the MachineConfig or local edit that changes clusterDNS, so that it is %s again.", address)
 	}
 	return check.Finding{
 		Subject: fault, Severity: check.Warning, Confidence: check.Likely,

@@ -38,6 +38,9 @@ func findLostDeployerConfig(p *check.Pass) {
 	for _, r := range rollouts(p.Case) {
 		if r.losesConfig(p.Case) {
 			p.Report(r.lostConfigFinding(p.Case))
+		} else if t := r.template(); t != nil && t.Spec.DNSPolicy == corev1.DNSNone && r.refusal == nil && !r.gotDeployer(p.Case) && p.Version().OpenShift == "" {
+			p.Skip(check.Gap{Missing: "the version, and the rollouts of a DeploymentConfig with dnsPolicy None", Collect: "oc version; " +
+				text.Command("oc", "get", "rc,events", "-n", r.ref.Namespace, "-o", "yaml") + " > rollouts.yaml"})
 		}
 	}
 	if p.Version().Major == 3 && len(p.Findings) == 0 {
@@ -58,9 +61,8 @@ func (r *rollout) losesConfig(c *bundle.Case) bool {
 	case template == nil, podQuotaFull(c, r.ref.Namespace):
 		return false
 	}
-	// A manifest with no status shows no rollout, but on an affected release none can succeed.
-	unapplied := r.controller == nil && !r.config.Get("status.latestVersion").Exists()
-	return !r.stuck().IsZero() || unapplied && deployerState(c) == resolvconf.DeployerAffected
+	// On an affected release no rollout can succeed, whether or not the case shows the attempt.
+	return !r.stuck().IsZero() || deployerState(c) == resolvconf.DeployerAffected
 }
 
 func (r *rollout) lostConfigFinding(c *bundle.Case) check.Finding {

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/analyzers/kubelet"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/internal/replay/resolvconf"
 )
 
 var dnsmasqChain = &check.Analyzer{
@@ -31,8 +32,9 @@ var nodeDNSFailed = &bundle.Signature{
 }
 
 const (
-	upstreamFile = "/etc/dnsmasq.d/origin-upstream-dns.conf"
-	rewriteFiles = "Check that the NetworkManager connection has the real nameservers, and that /etc/NetworkManager/dispatcher.d/99-origin-dns.sh exists and is executable. " +
+	recursiveFile = "/etc/origin/node/resolv.conf"
+	upstreamFile  = "/etc/dnsmasq.d/origin-upstream-dns.conf"
+	rewriteFiles  = "Check that the NetworkManager connection has the real nameservers, and that /etc/NetworkManager/dispatcher.d/99-origin-dns.sh exists and is executable. " +
 		"That script writes the upstreams only while /etc/resolv.conf lacks its “nameserver updated by” line, so remove that line, then run:\n  systemctl restart NetworkManager dnsmasq"
 )
 
@@ -60,7 +62,7 @@ func findBrokenChains(p *check.Pass) {
 		if n.stock == nil && (p.Version().Major != 3 || r.Kubelet.File == nil && r.Kubelet.CommandLine == nil && r.Kubelet.Node == nil) {
 			continue
 		}
-		for _, find := range []func() brokenLink{n.notRunning, n.badUpstream, n.noClusterZones, n.kubeletBypasses, n.hostBypasses} {
+		for _, find := range []func() brokenLink{n.notRunning, n.badUpstream, n.recursionLoops, n.noClusterZones, n.kubeletBypasses, n.hostBypasses} {
 			if link := find(); link.fault != "" {
 				p.Report(link.finding(p.Case, host.Ref()))
 			}
@@ -143,7 +145,7 @@ func (n chain) badUpstream() brokenLink {
 	external := func(f failure) bool { return !f.ofService(n.c) }
 	upstreams := slices.DeleteFunc(n.settings("server="), func(v kubelet.Value) bool { return strings.HasPrefix(v.Text, "/") })
 	for _, upstream := range upstreams {
-		if address := addressOf(upstream.Text); address.IsLoopback() || address.IsValid() && (n.owns(address) || upstream.Text == n.ClusterDNS.Value()) {
+		if address := addressOf(upstream.Text); address.IsLoopback() || n.isNode(upstream.Text) {
 			return brokenLink{
 				"dnsmasq forwards to its own node", fmt.Sprintf("dnsmasq's upstream %s is the node itself, so external names never reach a server that knows them.", upstream.Text),
 				rewriteFiles, []bundle.Source{upstream.Source}, external, false,
@@ -158,6 +160,30 @@ func (n chain) badUpstream() brokenLink {
 		"dnsmasq has no upstream", fmt.Sprintf("dnsmasq is told not to read resolv.conf (no-resolv), and no server= line, normally in %s, gives it an upstream. External names cannot resolve.", upstreamFile),
 		rewriteFiles, []bundle.Source{noResolv[0].Source}, external, false,
 	}
+}
+
+// isNode reports whether a server is this node, whose address is also the one that its pods are given.
+func (n chain) isNode(server string) bool {
+	address := addressOf(server)
+	return address.IsValid() && !bundle.IsPlaceholder(server) && (n.owns(address) || server == n.ClusterDNS.Value() && !n.elsewhere(server))
+}
+
+func (n chain) recursionLoops() brokenLink {
+	file := n.host.File(recursiveFile)
+	if file == nil || n.badUpstream().fault != "" { // the same script writes both files
+		return brokenLink{}
+	}
+	for _, server := range resolvconf.Parse(file.Text(), n.Kubelet.Minor).Nameservers {
+		if n.isNode(server.Value) {
+			return brokenLink{
+				"the node's DNS forwards back to dnsmasq",
+				fmt.Sprintf("dnsmasq sends reverse lookups to the node's DNS, which passes those that it cannot answer to the nameservers in %s. "+
+					"%s there is the node itself, so they go round until they time out.", recursiveFile, server.Value),
+				rewriteFiles, []bundle.Source{file.At(server.Line)}, func(f failure) bool { return within(f.name, "in-addr.arpa") }, false,
+			}
+		}
+	}
+	return brokenLink{}
 }
 
 func (n chain) noClusterZones() brokenLink {
@@ -193,10 +219,16 @@ func (n chain) kubeletBypasses() brokenLink {
 	}
 }
 
+// isUpstream shows that a server is not the node where the node's addresses were not collected.
+func (n chain) isUpstream(server string) bool {
+	return n.ClusterDNS.Value() != "" && !n.isNode(server) && !addressOf(server).IsLoopback() && !bundle.IsPlaceholder(server) &&
+		slices.ContainsFunc(n.settings("server="), func(v kubelet.Value) bool { return v.Text == server })
+}
+
 func (n chain) hostBypasses() brokenLink {
 	file, config := hostFile(n.host)
 	breaks := func(f failure) bool { return !f.byClusterDNS() && f.ofService(n.c) }
-	if len(config.Nameservers) == 0 || !n.elsewhere(config.Nameservers[0].Value) || n.stock == nil && len(failuresAt(n.c, n.host.Ref(), breaks)) == 0 {
+	if len(config.Nameservers) == 0 || !n.elsewhere(config.Nameservers[0].Value) && !n.isUpstream(config.Nameservers[0].Value) || n.stock == nil && len(failuresAt(n.c, n.host.Ref(), breaks)) == 0 {
 		return brokenLink{}
 	}
 	return brokenLink{

@@ -115,7 +115,8 @@ func (l entryList) lostFromSpec(c *bundle.Case, s Spec, event *bundle.Event) (ch
 		return f, false
 	}
 	f.Summary = fmt.Sprintf("%s loses %s from its dnsConfig", s.Workload, named(l.noun, lost))
-	f.Cause = fmt.Sprintf("The kubelet keeps only %s, and puts the pod's own after those that its dnsPolicy brings. It keeps %s, and drops %s.", l.limit(r), text.List(kept, 8), text.List(lost, 8))
+	f.Cause = fmt.Sprintf("The kubelet keeps only %s, and puts the pod's own after those that its dnsPolicy brings. It keeps %s, and drops %s.", l.limit(r),
+		strings.ReplaceAll(text.List(kept, 8), UnknownAddress, "the cluster's DNS address"), text.List(lost, 8))
 	f.Fix = fmt.Sprintf("List fewer in dnsConfig.%s, the most needed first. Or set dnsPolicy None, and write the whole list there.", l.field)
 	if l.field == searchList.field {
 		confirmSearchLost(&f, failuresAt(c, s.Of.Ref, func(f failure) bool { return !f.pull && f.shortName(c) }))

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -66,15 +65,10 @@ func findBlockedEgress(p *check.Pass) {
 	}
 }
 
-// egressPolicies gives, by namespace, the policies that restrict egress. It is empty if an admin policy may let DNS through first.
+// egressPolicies gives, by namespace, the policies that restrict egress.
 func egressPolicies(c *bundle.Case) map[string][]policy {
 	type policiesKey struct{}
 	return bundle.Memo(c, policiesKey{}, func() map[string][]policy {
-		for _, admin := range c.Objects(kinds.Kind{Group: "policy.networking.k8s.io", Name: "AdminNetworkPolicy"}) {
-			if strings.Contains(admin.Get(`spec.egress.#(action=="Allow")#`).Raw, clusterDNSOf(c).namespace) {
-				return nil
-			}
-		}
 		byNamespace := map[string][]policy{}
 		for _, np := range bundle.All[networkingv1.NetworkPolicy](c, kinds.NetworkPolicy) {
 			if spec := np.Value.Spec; slices.Contains(spec.PolicyTypes, networkingv1.PolicyTypeEgress) || len(spec.PolicyTypes) == 0 && len(spec.Egress) > 0 {
@@ -87,16 +81,24 @@ func egressPolicies(c *bundle.Case) map[string][]policy {
 
 // blockingPolicies lists the egress policies that select the pod, if none of them lets it reach the cluster's DNS.
 func blockingPolicies(c *bundle.Case, s Spec) []policy {
-	if len(egressPolicies(c)[s.Of.Namespace]) == 0 || s.HostNetwork || !asksClusterDNS(s.PodSpec) || s.Pod != nil && s.NodeName == "" && s.Pod.Status.Phase == corev1.PodPending {
-		return nil
-	}
-	if addressOf(ResolverOn(c, s.NodeName).ClusterDNS.Value()).IsLinkLocalUnicast() { // a cache on the node
+	if len(egressPolicies(c)[s.Of.Namespace]) == 0 || !crossesPolicies(c, s) {
 		return nil
 	}
 	return blockingFor(c, s.Of.Namespace, s.Labels)
 }
 
+// crossesPolicies reports whether the pod's lookups travel over the pod network to the cluster's DNS.
+func crossesPolicies(c *bundle.Case, s Spec) bool {
+	if s.HostNetwork || !asksClusterDNS(s.PodSpec) || s.Pod != nil && s.NodeName == "" && s.Pod.Status.Phase == corev1.PodPending {
+		return false
+	}
+	return !addressOf(ResolverOn(c, s.NodeName).ClusterDNS.Value()).IsLinkLocalUnicast() // a cache on the node
+}
+
 func blockingFor(c *bundle.Case, namespace string, podLabels labels.Set) (selecting []policy) {
+	if v := adminVerdict(c, adminPolicyKind, namespace, podLabels); v.action == "Allow" || v.sure && v.action == "Deny" {
+		return nil
+	}
 	d := clusterDNSOf(c)
 	for _, np := range egressPolicies(c)[namespace] {
 		if !selects(&np.Value.Spec.PodSelector, podLabels) {
@@ -135,22 +137,16 @@ func (d *clusterDNS) reachedBy(c *bundle.Case, rule networkingv1.NetworkPolicyEg
 		if peer.IPBlock != nil {
 			return d.inBlock(peer.IPBlock)
 		}
-		podLabels := d.podLabels
-		if len(d.pods) > 0 {
-			podLabels = labels.Merge(podLabels, d.pods[0].Labels)
-		}
-		inNamespace := peer.NamespaceSelector == nil && namespace == d.namespace || peer.NamespaceSelector != nil && d.namespaceMayMatch(c, peer.NamespaceSelector)
-		return inNamespace && (peer.PodSelector == nil || selects(peer.PodSelector, podLabels))
+		inNamespace := peer.NamespaceSelector == nil && namespace == d.namespace || peer.NamespaceSelector != nil && namespaceMatch(c, peer.NamespaceSelector, d.namespace) != noMatch
+		return inNamespace && (peer.PodSelector == nil || selects(peer.PodSelector, d.labelsOfPods()))
 	})
 }
 
-func (d *clusterDNS) namespaceMayMatch(c *bundle.Case, selector *metav1.LabelSelector) bool {
-	known := labels.Set{corev1.LabelMetadataName: d.namespace}
-	if namespace := bundle.Decode[corev1.Namespace](c.Object(kinds.Namespace.Ref("", d.namespace))); namespace != nil {
-		return selects(selector, labels.Merge(known, namespace.Labels))
+func (d *clusterDNS) labelsOfPods() labels.Set {
+	if len(d.pods) == 0 {
+		return d.podLabels
 	}
-	name, byName := selector.MatchLabels[corev1.LabelMetadataName]
-	return !byName || name == d.namespace
+	return labels.Merge(d.podLabels, d.pods[0].Labels)
 }
 
 func (d *clusterDNS) inBlock(block *networkingv1.IPBlock) bool {
@@ -160,9 +156,6 @@ func (d *clusterDNS) inBlock(block *networkingv1.IPBlock) bool {
 	}
 	return slices.ContainsFunc(d.pods, func(pod *bundle.Pod) bool {
 		address := addressOf(pod.Status.PodIP)
-		return !address.IsValid() || cidr.Contains(address) && !slices.ContainsFunc(block.Except, func(except string) bool {
-			excepted, err := netip.ParsePrefix(except)
-			return err == nil && excepted.Contains(address)
-		})
+		return !address.IsValid() || cidr.Contains(address) && !slices.ContainsFunc(block.Except, func(except string) bool { return inCIDR(except, address) })
 	})
 }

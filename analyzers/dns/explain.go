@@ -10,6 +10,9 @@ import (
 
 // BlockingPolicies lists the egress policies that keep the spec's pod from the cluster's DNS.
 func BlockingPolicies(c *bundle.Case, s Spec) (policies []*bundle.Object) {
+	if v, denied := adminDenial(c, s); denied {
+		return []*bundle.Object{v.policy}
+	}
 	for _, np := range blockingPolicies(c, s) {
 		policies = append(policies, np.Object)
 	}

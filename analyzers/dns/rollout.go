@@ -2,6 +2,7 @@ package dns
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/analyzers/limits/trace"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
 )
@@ -30,6 +32,7 @@ type rollout struct {
 	config     *bundle.Object
 	controller *bundle.Object
 	refusal    *bundle.Event // the latest failure to create a deployer pod
+	timeout    *bundle.Event // the controller gave up on it, without saying why
 }
 
 // rollouts finds DeploymentConfigs by themselves, by their ReplicationControllers and by their events.
@@ -60,6 +63,11 @@ func rollouts(c *bundle.Case) (all []*rollout) {
 			of(ref).refusal = e
 		}
 	}
+	for _, e := range c.EventsWithReason("RolloutTimeout") {
+		if r := byRef[e.Regarding]; r != nil && strings.Contains(e.Message, "failed to create deployer pod") {
+			r.timeout = e
+		}
+	}
 	return all
 }
 
@@ -69,6 +77,9 @@ func configOf(c *bundle.Case, controller *bundle.Object) (bundle.Ref, bool) {
 	}
 	if name := controller.Annotation(configAnnotation); name != "" {
 		return kinds.DeploymentConfig.Ref(controller.Namespace, name), true
+	}
+	if config := c.Object(kinds.DeploymentConfig.Ref(controller.Namespace, strings.TrimSuffix(controller.Name, fmt.Sprint("-", revision(controller))))); config != nil && revision(controller) > 0 {
+		return config.Ref, true
 	}
 	ref := c.WorkloadOf(controller)
 	return ref, ref.Kind == kinds.DeploymentConfig
@@ -114,6 +125,9 @@ func (r *rollout) gotDeployer(c *bundle.Case) bool {
 	if c.Object(kinds.Pod.Ref(r.ref.Namespace, r.deployerPod())) != nil {
 		return true
 	}
+	if r.refusal == nil && r.stuck().IsZero() && slices.ContainsFunc(trace.PodsOf(c, r.ref), func(pod *bundle.Pod) bool { return pod.Spec.DNSPolicy == corev1.DNSNone }) {
+		return true
+	}
 	if r.controller != nil {
 		return r.controller.Annotation(deployerAnnotation) != "" ||
 			slices.Contains([]string{"Pending", "Running", "Complete"}, r.controller.Annotation(phaseAnnotation))
@@ -140,6 +154,9 @@ func (r *rollout) stuck() bundle.Source {
 		if progress.Reason == "ProgressDeadlineExceeded" || progress.Reason == "NewReplicationControllerCreated" && !check.Newer(r.config, progress.Since, deployerGrace) {
 			return progress.Source.At("message")
 		}
+	}
+	if r.timeout != nil {
+		return r.timeout.Source()
 	}
 	return bundle.Source{}
 }

@@ -66,7 +66,11 @@ func findMissingServers(p *check.Pass) {
 	}
 	for _, node := range p.Nodes() {
 		if !served[node.Name] && node.Ready() && !check.Newer(node.Object, node.Created(), startGrace) && meantFor(template, node) {
-			p.Report(nodeLacksServer(p.Case, node.Name, "is absent", daemonSet.Ref, daemonSet.At("status", "desiredNumberScheduled"), node.At()))
+			f := nodeLacksServer(p.Case, node.Name, "is absent", daemonSet.Ref, daemonSet.At("status", "desiredNumberScheduled"), node.At())
+			if !slices.ContainsFunc(d.pods, broken) { // else a broken pod has its own part in the DaemonSet's shortfall
+				f.Explains = []check.Fact{check.Down.Of(daemonSet.Ref)}
+			}
+			p.Report(f)
 		}
 	}
 }
@@ -134,7 +138,9 @@ func (d *clusterDNS) outage(c *bundle.Case, ready []string, listed bundle.Source
 		f.Summary = "Pods cannot resolve names: the cluster's DNS has no ready endpoint"
 		f.Cause = fmt.Sprintf("Every pod sends its lookups to %s, which has no ready pod to pass them to.", service)
 		f.Evidence = []bundle.Source{listed}
-		if allBroken {
+		if allBroken && len(d.pods) == 1 {
+			f.Cause += " Its only pod is not ready."
+		} else if allBroken {
 			f.Cause += fmt.Sprintf(" None of its %s is ready.", text.Count(len(d.pods), "pod"))
 		}
 		f.Explains = []check.Fact{check.Down.Of(service)}
