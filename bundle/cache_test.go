@@ -160,3 +160,46 @@ func TestSweep(t *testing.T) {
 		equal(t, "after Clear", entries(t, in), "["+filepath.Join(in.Dir, "not-ours")+"]")
 	}
 }
+
+func TestAHitSweepsDeadDraftsButNotLiveOnes(t *testing.T) {
+	in, dir := newCache(t), mustGather(t).Folder(t)
+	openCached(t, in, dir)
+	var drafts [2]*cache.Entry
+	for i := range drafts {
+		draft, err := in.Draft()
+		Must(t, err)
+		_, err = draft.File.WriteString("customer data")
+		Must(t, err)
+		drafts[i] = draft
+	}
+	defer drafts[1].Close()
+	Must(t, drafts[0].File.Close()) // as the end of its process does
+	_, read := openCached(t, in, dir)
+	_, dead := os.Stat(drafts[0].File.Name())
+	_, live := os.Stat(drafts[1].File.Name())
+	equal(t, "read, dead one gone, live one", []any{read, errors.Is(dead, fs.ErrNotExist), live}, "[false true <nil>]")
+}
+
+func TestACacheInsideTheInputIsNeitherReadNorWritten(t *testing.T) {
+	dir := mustGather(t).Folder(t)
+	in := cache.Cache{Dir: filepath.Join(dir, "deep", "cache"), MaxSize: cache.DefaultMaxSize}
+	before, _ := openCached(t, in, dir)
+	equal(t, "entries", entries(t, in), "[]")
+	openCached(t, in, sosreport(t).Folder(t))
+	after, _ := openCached(t, in, dir)
+	equal(t, "as many files, entries", []any{len(after.Files()) == len(before.Files()), len(entries(t, in))}, "[true 1]")
+}
+
+func TestAnOpenCacheFolderIsClosedUnlessItHasOtherUses(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("there are no modes")
+	}
+	for other, want := range map[string]string{"": "-rwx------", "other": "-rwxr-xr-x"} {
+		in := newCache(t)
+		Must(t, errors.Join(os.MkdirAll(filepath.Join(in.Dir, other), 0o700), os.Chmod(in.Dir, 0o755)))
+		openCached(t, in, mustGather(t).Folder(t))
+		info, err := os.Stat(in.Dir)
+		Must(t, err)
+		equal(t, "mode", info.Mode().Perm(), want)
+	}
+}

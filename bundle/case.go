@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"cmp"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"path"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle/index"
+	"github.com/inquest/inquest/bundle/kinds"
 	"github.com/inquest/inquest/bundle/layout"
 	"github.com/inquest/inquest/bundle/logscan"
 	"github.com/inquest/inquest/bundle/store"
@@ -161,7 +163,34 @@ func (c *Case) identifyCluster() error {
 			}
 		}
 	}
+	if len(c.Bundles) == 1 {
+		return nil
+	}
+	// OpenShift 3 has no ID. Masters may each have their own URL, and a CA can be replaced, but not both at once.
+	var master *Bundle
+	for _, b := range c.Bundles {
+		if url, ca := b.masterIdentity(); url != "" && ca != "" {
+			master = cmp.Or(master, b)
+			if firstURL, firstCA := master.masterIdentity(); url != firstURL && ca != firstCA {
+				return differ(master, b, firstURL, url)
+			}
+		}
+	}
 	return nil
+}
+
+// masterIdentity gives the public URL and the CA certificate of an OpenShift 3 master.
+func (b *Bundle) masterIdentity() (url, ca string) {
+	certificate := b.File("etc/origin/master/ca.crt")
+	if certificate == nil {
+		return "", ""
+	}
+	block, _ := pem.Decode([]byte(certificate.Text()))
+	config := (&Host{Bundle: b}).ConfigOf(kinds.MasterConfig)
+	if block == nil || config == nil || b.Cleaned() {
+		return "", ""
+	}
+	return config.Get("masterPublicURL").Str, string(block.Bytes)
 }
 
 // whyEmpty says in one line why an input gave nothing.

@@ -68,7 +68,7 @@ func TestCollectors(t *testing.T) {
 		{"sos collect", Files{
 			file("sos_logs/sos.log", ""),
 			{Name: "sosreport-a.tar.gz", Data: Gzip(t, sosreport(t).Under("sosreport-a/").Tar(t))},
-			{Name: "sosreport-b.tar.gz", Data: Gzip(t, sosreport(t).Under("sosreport-b/").Tar(t))},
+			{Name: "sosreport-b.tar.gz", Data: Gzip(t, sosreport(t).Replace("w1\n", "w2\n").Under("sosreport-b/").Tar(t))},
 		}, "[sosreport 12:05 sosreport 12:05]; [DeploymentConfig default/router]; [:1 :1]"},
 		{"tailed journal", Files{
 			file("sos_commands/date/date_--utc", "Sat Mar  1 12:05:00 UTC 2025\n"),

@@ -105,6 +105,7 @@ func TestLimitsAreNamed(t *testing.T) {
 	}{
 		"max-unpacked": {files.Tar(t), bundle.Limits{Archive: archive.Limits{Unpacked: 2000}}},
 		"max-members":  {files.Tar(t), bundle.Limits{Archive: archive.Limits{Members: 5}}},
+		"max-items":    {files.Tar(t), bundle.Limits{Archive: archive.Limits{Objects: 3}}},
 		"max-nesting":  {Gzip(t, Gzip(t, Gzip(t, files.Tar(t)))), bundle.Limits{Archive: archive.Limits{Nesting: 2}}},
 		"max-window":   {Zstd(t, files.Tar(t)), bundle.Limits{Archive: archive.Limits{Window: 1024}}},
 		"max-ratio":    {bytes.Repeat(Zstd(t, bytes.Repeat([]byte("x"), 8<<20)), 1000), bundle.Limits{}},

@@ -106,6 +106,9 @@ func (b *Bundle) glob(pattern string) (found []*File) {
 // Artifacts gives the files of that sort which are not empty, those of the newest bundle first.
 func (c *Case) Artifacts(artifact layout.Artifact) (found []*File) {
 	for _, b := range c.Bundles {
+		if b.isCopy() {
+			continue
+		}
 		for _, pattern := range layout.ByKind(b.Kind).Artifacts[artifact] {
 			found = append(found, b.glob(pattern)...)
 		}

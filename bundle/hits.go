@@ -105,11 +105,20 @@ func fullestCopies(found []Hits) []Hits {
 	}
 	type hostCopy struct {
 		host
+		in   *Bundle
 		name string
+	}
+	copyOf := func(l *Log) hostCopy { return hostCopy{host{l.File.Bundle.standIn(), l.Node}, l.File.Bundle, l.Copy} }
+	// A later report that bears the signature at all knows best whether it is over.
+	current := map[host]bool{}
+	for _, hits := range found {
+		if key := copyOf(hits.Log); key.name != "" && key.in == key.Bundle {
+			current[key.host] = true
+		}
 	}
 	counts, fullest := map[hostCopy]int{}, map[host]hostCopy{}
 	for _, hits := range found {
-		if key := (hostCopy{host{hits.Log.File.Bundle, hits.Log.Node}, hits.Log.Copy}); key.name != "" {
+		if key := copyOf(hits.Log); key.name != "" && (key.in == key.Bundle || !current[key.host]) {
 			counts[key] += hits.Count
 			// dmesg has no dates, so it loses a tie.
 			if lead := counts[key] - counts[fullest[key.host]]; lead > 0 || lead == 0 && hits.Log.Kind&Journals != 0 {
@@ -118,7 +127,8 @@ func fullestCopies(found []Hits) []Hits {
 		}
 	}
 	return slices.DeleteFunc(found, func(hits Hits) bool {
-		return hits.Log.Copy != "" && hits.Log.Copy != fullest[host{hits.Log.File.Bundle, hits.Log.Node}].name
+		key := copyOf(hits.Log)
+		return key.name != "" && key != fullest[key.host]
 	})
 }
 

@@ -23,13 +23,13 @@ type Host struct {
 	Bundle   *Bundle
 }
 
-// Hosts lists the hosts, in the order of their bundles.
+// Hosts lists the hosts, in the order of their bundles. Of a machine's several sosreports, the newest counts.
 func (c *Case) Hosts() []*Host {
 	type hostsKey struct{}
 	return Memo(c, hostsKey{}, func() (hosts []*Host) {
 		bearers := map[string]int{}
 		for _, b := range c.Bundles {
-			if b.Kind == layout.Sosreport.Kind {
+			if b.Kind == layout.Sosreport.Kind && b.standIn() == b {
 				h := &Host{Name: cmp.Or(b.row.HostName, b.Name), HostName: b.row.HostName, BootedAt: b.clock.BootedAt, Bundle: b}
 				hosts = append(hosts, h)
 				bearers[h.Name]++
@@ -59,9 +59,9 @@ func (h *Host) findNode(nameIsShared bool) *Node {
 	if byName != nil && !nameIsShared {
 		return byName
 	}
-	if f := h.File("/etc/machine-id"); f != nil {
+	if id := h.machineID(); id != "" {
 		// Cloned machines share an ID, so it counts only where the addresses do not disagree.
-		if node := c.nodeBy("machine ID", strings.TrimSpace(f.Text())); node != nil && (h.Bundle.Cleaned() || len(h.Addresses()) == 0) {
+		if node := c.nodeBy("machine ID", id); node != nil && (h.Bundle.Cleaned() || len(h.Addresses()) == 0) {
 			return node
 		}
 	}
@@ -84,7 +84,7 @@ func (b *Bundle) Host() *Host {
 	if b.Kind != layout.Sosreport.Kind {
 		return nil
 	}
-	hosts := b.Case.Hosts()
+	hosts, b := b.Case.Hosts(), b.standIn()
 	return hosts[slices.IndexFunc(hosts, func(h *Host) bool { return h.Bundle == b })]
 }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/inquest/inquest/bundle/index"
 	"github.com/inquest/inquest/bundle/layout"
 	"github.com/inquest/inquest/bundle/logscan"
@@ -64,6 +66,7 @@ func (c *Case) logsByInput() [][]Log {
 			for i := range logs {
 				log := &logs[i]
 				if log.Pod == "" || log.Rotated {
+					log.outdone = log.File.Bundle.isCopy()
 					continue
 				}
 				key := container{log.Namespace, log.Pod, log.Container, log.Previous}
@@ -194,6 +197,8 @@ func (l Line) split() (host, message string) {
 	stamp := logscan.StampOf([]byte(l.Text[:min(len(l.Text), 64)]))
 	first, rest, _ := strings.Cut(l.Text, " ")
 	switch {
+	case strings.HasPrefix(l.Text, `{"log":"`): // Docker's json-file driver
+		return "", trimLineEnd(gjson.Get(l.Text, "log").Str)
 	case stamp.Form == logscan.SinceBoot || stamp.Form == logscan.Local && l.Text[0] == '[':
 		_, message, _ = strings.Cut(l.Text, "] ")
 		return "", message

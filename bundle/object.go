@@ -83,6 +83,9 @@ func (o *Object) leanJSON() []byte {
 		o.markUnread(err.Error())
 		return nil
 	}
+	if o.Kind == kinds.CertificateSigningRequest && gjson.GetBytes(data, "ObjectMeta").Exists() {
+		return fromInsightsRequest(data)
+	}
 	return data
 }
 

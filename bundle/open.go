@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ func (l Limits) withDefaults() Limits {
 	a, d := l.Archive, archive.DefaultLimits
 	l.Archive = archive.Limits{
 		Unpacked: cmp.Or(a.Unpacked, d.Unpacked), Ratio: cmp.Or(a.Ratio, d.Ratio), Members: cmp.Or(a.Members, d.Members),
-		Nesting: cmp.Or(a.Nesting, d.Nesting), Window: cmp.Or(a.Window, d.Window),
+		Objects: cmp.Or(a.Objects, d.Objects), Nesting: cmp.Or(a.Nesting, d.Nesting), Window: cmp.Or(a.Window, d.Window),
 	}
 	return l
 }
@@ -89,10 +90,14 @@ type input struct {
 func Open(ctx context.Context, paths []string, options Options) (*Case, error) {
 	options.Limits = options.Limits.withDefaults()
 	c := &Case{limits: options.Limits}
+	cacheFolder, _ := os.Stat(options.Cache.Dir) // nil where there is none yet
 	for _, path := range paths {
-		source, err := archive.Find(path, options.Stdin, options.Limits.Archive)
+		source, err := archive.Find(path, options.Stdin, options.Limits.Archive, cacheFolder)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		if options.Cache.Within(source.Path) {
+			options.Cache = cache.Cache{} // the input is never changed
 		}
 		if !slices.ContainsFunc(c.inputs, func(in *input) bool { return in.source.Path == source.Path }) {
 			c.inputs = append(c.inputs, &input{source: source, rescanned: map[string]hitTable{}})
@@ -121,6 +126,7 @@ func Open(ctx context.Context, paths []string, options Options) (*Case, error) {
 func (c *Case) indexInputs(ctx context.Context, options Options) error {
 	missing := slices.DeleteFunc(slices.Clone(c.inputs), func(in *input) bool { return c.loadCached(in, options) })
 	if len(missing) == 0 {
+		options.Cache.Tidy()
 		return nil
 	}
 	signatures, err := logscan.NewSet(options.Signatures)

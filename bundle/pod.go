@@ -39,8 +39,11 @@ func (c *Case) PodsIn(namespace string) []*Pod {
 	return Memo(c, podsInKey(namespace), func() []*Pod { return decodePods(c.InNamespace(kinds.Pod, namespace)) })
 }
 
-// PodsOn lists the pods bound to a node, finished ones too.
+// PodsOn lists the pods bound to a node, finished ones too. A blanked name has none that are known to be its own.
 func (c *Case) PodsOn(node string) []*Pod {
+	if kinds.Blanked(node) {
+		return nil
+	}
 	type podsOnKey struct{}
 	return Memo(c, podsOnKey{}, func() map[string][]*Pod {
 		byNode := map[string][]*Pod{}

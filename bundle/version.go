@@ -73,7 +73,8 @@ func (c *Case) Version() Version {
 }
 
 func (v *Version) setOpenShift(number string, source Source) {
-	if v.OpenShift == "" && number != "" {
+	// A cleaner takes 4.8.0-0.nightly for an address.
+	if v.OpenShift == "" && number != "" && !IsPlaceholder(number) {
 		v.OpenShift, v.Source = number, source
 	}
 }
@@ -163,7 +164,7 @@ func (c *Case) guessMajor() int {
 	switch {
 	case len(c.Configs(kinds.MasterConfig))+len(c.Configs(kinds.NodeConfig))+len(c.InNamespace(kinds.ConfigMap, "openshift-node")) > 0:
 		return 3
-	case c.Count(kinds.ClusterOperator)+c.Count(kinds.MachineConfigPool)+c.Count(kinds.FeatureGate)+c.Count(kinds.Infrastructure)+c.Count(kinds.ClusterResourceOverride) > 0:
+	case c.Count(kinds.ClusterVersion)+c.Count(kinds.ClusterOperator)+c.Count(kinds.MachineConfigPool)+c.Count(kinds.FeatureGate)+c.Count(kinds.Infrastructure)+c.Count(kinds.ClusterResourceOverride) > 0:
 		return 4
 	}
 	for _, h := range c.Hosts() {

@@ -49,7 +49,7 @@ func (n *node) publish() Finding {
 		f.CausedBy = n.cause.id
 	}
 	for _, ref := range n.Objects {
-		f.Objects = append(f.Objects, Object{text.OneLine(ref.Kind.Name), text.OneLine(ref.Namespace), text.OneLine(ref.Name), text.OneLine(ref.Kind.Group)})
+		f.Objects = append(f.Objects, Object{text.OneLine(ref.Kind.Name), maskLine(ref.Namespace), maskLine(ref.Name), text.OneLine(ref.Kind.Group)})
 	}
 	for _, reference := range n.References {
 		f.References = append(f.References, maskLine(reference))
@@ -67,7 +67,7 @@ func (n *node) publish() Finding {
 func Cite(source bundle.Source) Evidence {
 	c := source.Cite()
 	line := text.Printable(redact.Line(c.Text, redact.Context{Kind: c.Kind, Path: c.Field, Before: c.Before, After: c.After}))
-	e := Evidence{Bundle: printableName(c.File.Bundle.Name), Path: printableName(c.File.Path), Line: c.Line, Text: line}
+	e := Evidence{Bundle: maskCommand(c.File.Bundle.Name), Path: maskCommand(c.File.Path), Line: c.Line, Text: line}
 	if e.Cut = len(line) > longestEvidence; e.Cut {
 		e.Text = strings.ToValidUTF8(line[:longestEvidence], "")
 	}
@@ -88,7 +88,7 @@ func describe(c *bundle.Case) Case {
 		described.Objects += c.Count(kind)
 	}
 	for _, b := range c.Bundles {
-		described.Bundles = append(described.Bundles, Bundle{printableName(b.Name), b.Kind, b.CollectedAt.UTC().Truncate(time.Second), b.Complete})
+		described.Bundles = append(described.Bundles, Bundle{maskCommand(b.Name), b.Kind, b.CollectedAt.UTC().Truncate(time.Second), b.Complete})
 	}
 	for _, damage := range c.Damage {
 		described.Damage = append(described.Damage, maskLine(damage.String()))

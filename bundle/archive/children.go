@@ -21,7 +21,7 @@ func Children(dir string) (paths []string, err error) {
 }
 
 // FirstPart gives the first part of the split archive that path belongs to, or else path.
-func FirstPart(path string) string { return partsOf(path, os.Stat)[0] }
+func FirstPart(path string) string { return splitOf(path, os.Stat).parts[0] }
 
 func isHousekeeping(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") || strings.HasSuffix(name, ":Zone.Identifier") ||

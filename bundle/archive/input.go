@@ -28,14 +28,14 @@ type Input struct {
 }
 
 type entry struct {
-	path  string   // inside the input
-	parts []string // on disk
+	path  string // inside the input
+	split        // on disk
 	link  string
 	err   error
 }
 
-// Find lists what is at the given path, without reading content.
-func Find(given string, stdin io.Reader, limits Limits) (*Input, error) {
+// Find lists what is at the given path, without reading content. It passes over the folder leaveOut, which may be nil.
+func Find(given string, stdin io.Reader, limits Limits, leaveOut fs.FileInfo) (*Input, error) {
 	if given == Stdin {
 		return &Input{Given: given, Name: "stdin", stdin: stdin, entries: []entry{{}}}, nil
 	}
@@ -55,7 +55,7 @@ func Find(given string, stdin io.Reader, limits Limits) (*Input, error) {
 	}
 	switch {
 	case info.IsDir():
-		err = in.listFolder(note, limits)
+		err = in.listFolder(note, limits, leaveOut)
 	case info.Mode().IsRegular():
 		err = in.listParts(note)
 	default:
@@ -66,10 +66,10 @@ func Find(given string, stdin io.Reader, limits Limits) (*Input, error) {
 }
 
 func (in *Input) listParts(note func(string, fs.FileInfo)) error {
-	parts := partsOf(in.Path, os.Stat)
-	in.Path, in.Name = parts[0], filepath.Base(parts[0])
-	in.entries = []entry{{parts: parts}}
-	for _, part := range parts {
+	s := splitOf(in.Path, os.Stat)
+	in.Path, in.Name = s.parts[0], filepath.Base(s.parts[0])
+	in.entries = []entry{{split: s}}
+	for _, part := range s.files() {
 		info, err := os.Stat(part)
 		if err != nil {
 			return bare(err)
@@ -79,7 +79,7 @@ func (in *Input) listParts(note func(string, fs.FileInfo)) error {
 	return nil
 }
 
-func (in *Input) listFolder(note func(string, fs.FileInfo), limits Limits) error {
+func (in *Input) listFolder(note func(string, fs.FileInfo), limits Limits, leaveOut fs.FileInfo) error {
 	laterParts := map[string]bool{}
 	var list func(dir, inside string) error
 	list = func(dir, inside string) error {
@@ -93,6 +93,11 @@ func (in *Input) listFolder(note func(string, fs.FileInfo), limits Limits) error
 				continue
 			}
 			if child.IsDir() {
+				if leaveOut != nil && child.Name() == leaveOut.Name() {
+					if info, err := child.Info(); err == nil && os.SameFile(info, leaveOut) {
+						continue
+					}
+				}
 				if e.err = list(onDisk, e.path+"/"); e.err != nil {
 					in.entries = append(in.entries, e)
 				}
@@ -111,9 +116,10 @@ func (in *Input) listFolder(note func(string, fs.FileInfo), limits Limits) error
 				if laterParts[onDisk] {
 					continue
 				}
-				e.parts = partsOf(onDisk, os.Lstat)
-				for _, part := range e.parts[1:] {
-					laterParts[part] = true
+				if e.split = splitOf(onDisk, os.Lstat); len(e.parts)+len(e.stranded) > 1 {
+					for _, part := range e.files() {
+						laterParts[part] = true
+					}
 				}
 			default:
 				continue
@@ -163,7 +169,9 @@ func (in *Input) open(e entry, budget *Budget) (io.ReadCloser, error) {
 		}
 		opened.parts, readers = append(opened.parts, file), append(readers, file)
 	}
-	if len(opened.parts) == 1 {
+	if e.missing != "" {
+		readers = append(readers, missingPart(e.missing))
+	} else if len(opened.parts) == 1 {
 		opened.file = opened.parts[0]
 	}
 	opened.Reader = budget.meterInput(io.MultiReader(readers...))

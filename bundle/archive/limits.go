@@ -12,12 +12,13 @@ type Limits struct {
 	Unpacked int64 // bytes, after all decompression
 	Ratio    int64 // unpacked bytes per byte of input
 	Members  int64
+	Objects  int64 // items of YAML and JSON files, each of which takes memory
 	Nesting  int   // archives and compression layers inside one another
 	Window   int64 // a decompressor's dictionary, in bytes
 }
 
 // DefaultLimits lie well above the largest bundles that customers send.
-var DefaultLimits = Limits{Unpacked: 200e9, Ratio: 1000, Members: 3_000_000, Nesting: 10, Window: 256 << 20}
+var DefaultLimits = Limits{Unpacked: 200e9, Ratio: 1000, Members: 3_000_000, Objects: 2_000_000, Nesting: 10, Window: 256 << 20}
 
 // Below this size a high ratio is cheap to read, and common in repetitive logs.
 const ratioFloor = 512 << 20
@@ -41,6 +42,7 @@ type Budget struct {
 	packed   atomic.Int64
 	unpacked atomic.Int64
 	members  atomic.Int64
+	objects  atomic.Int64
 }
 
 // NewBudget starts a count that also ends when ctx does. Call Release after use.
@@ -51,6 +53,14 @@ func NewBudget(ctx context.Context, limits Limits) *Budget {
 
 // Stop ends all reading of the input, for the given reason.
 func (b *Budget) Stop(reason error) { b.stop(reason) }
+
+// Restart gives a new count of the same input, within the same limits.
+func (b *Budget) Restart(ctx context.Context) *Budget { return NewBudget(ctx, b.limits) }
+
+// Tight reports whether a limit was lowered, so that an ordinary input may pass it.
+func (b *Budget) Tight() bool {
+	return b.limits.Unpacked < DefaultLimits.Unpacked || b.limits.Members < DefaultLimits.Members || b.limits.Objects < DefaultLimits.Objects
+}
 
 // Release frees the budget's resources.
 func (b *Budget) Release() { b.stop(nil) }
@@ -79,6 +89,14 @@ func (b *Budget) spendBytes(n int64) error {
 func (b *Budget) spendMember() error {
 	if b.members.Add(1) > b.limits.Members {
 		b.stop(&LimitError{"the number of members", b.limits.Members, "max-members"})
+	}
+	return b.Err()
+}
+
+// SpendObjects counts n more objects.
+func (b *Budget) SpendObjects(n int) error {
+	if b.objects.Add(int64(n)) > b.limits.Objects {
+		b.stop(&LimitError{"the number of objects", b.limits.Objects, "max-items"})
 	}
 	return b.Err()
 }

@@ -1,90 +1,142 @@
 package archive
 
 import (
-	"io"
+	"bytes"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// partsOf gives, in order, the parts of the split archive that file belongs to
-// (.aa, .ab or .00, .01 or .001, .002), or else the file alone.
-func partsOf(file string, stat func(string) (fs.FileInfo, error)) []string {
-	alone := []string{file}
-	stem, suffix := cutPartSuffix(file)
-	if suffix == "" {
-		return alone
-	}
-	exists := func(suffix string) bool {
-		info, err := stat(stem + suffix)
+// split is a file, or the parts that one archive was split into.
+type split struct {
+	parts    []string // in order, up to the first that is missing
+	missing  string
+	stranded []string // after the missing one, and so of no use
+}
+
+// widestGap is how many missing parts in a row are looked past.
+const widestGap = 8
+
+// splitOf finds the parts (.aa, .00, .001, .part1, or .z01 up to .zip) among which file is, or gives the file alone.
+func splitOf(file string, stat func(string) (fs.FileInfo, error)) split {
+	alone := split{parts: []string{file}}
+	exists := func(path string) bool {
+		info, err := stat(path)
 		return err == nil && info.Mode().IsRegular()
 	}
-	first := strings.Repeat("a", len(suffix))
-	if suffix[0] <= '9' {
-		if first = strings.Repeat("0", len(suffix)); !exists(first) {
-			first = successor(first)
-		}
-	}
-	if !exists(first) || !exists(successor(first)) {
+	first, next := numbering(file, exists)
+	if first == "" {
 		return alone
 	}
-	// Rotated logs and numbered archives are named alike, but each of them stands alone.
-	start, next := formatOf(stem+first), formatOf(stem+successor(first))
-	if start == plain || next == start && start != tarball {
-		return alone
-	}
-	var parts []string
-	for s := first; s != "" && exists(s); s = successor(s) {
-		parts = append(parts, stem+s)
-	}
-	if !slices.Contains(parts, file) {
-		return alone
-	}
-	return parts
-}
-
-// cutPartSuffix splits off the two or three last characters, if split(1) could have written them.
-func cutPartSuffix(file string) (stem, suffix string) {
-	base := filepath.Base(file)
-	digits := len(base) - len(strings.TrimRight(base, "0123456789"))
-	letters := len(base) - len(strings.TrimRight(base, "abcdefghijklmnopqrstuvwxyz"))
-	width := 0
-	switch {
-	case digits >= 2 && digits <= 4 && base[len(base)-digits] == '0':
-		width = digits
-	case digits == 2:
-		width = 2
-	case letters >= 2 && base[len(base)-2] <= 'f': // up to 156 parts; later letters are ordinary words
-		width = 2
-	}
-	return file[:len(file)-width], file[len(file)-width:]
-}
-
-func successor(suffix string) string {
-	next := []byte(suffix)
-	for i := len(next) - 1; i >= 0; i-- {
-		switch next[i] {
-		case 'z':
-			next[i] = 'a'
-		case '9':
-			next[i] = '0'
+	var s split
+	missing := ""
+	for part, gap := first, 0; gap <= widestGap; part = next(part) {
+		switch {
+		case !exists(part):
+			if gap++; missing == "" {
+				missing = part
+			}
+		case missing == "":
+			s.parts = append(s.parts, part)
 		default:
-			next[i]++
-			return string(next)
+			s.missing, s.stranded, gap = missing, append(s.stranded, part), 0
 		}
 	}
-	return ""
+	if stem, spanned := strings.CutSuffix(first, ".z01"); spanned {
+		if last := stem + ".zip"; !exists(last) {
+			s.missing = last
+		} else if s.missing == "" {
+			s.parts = append(s.parts, last)
+		} else {
+			s.stranded = append(s.stranded, last)
+		}
+	}
+	if all := s.files(); len(all) < 2 || !slices.Contains(all, file) || !continues(all[0], all[1]) {
+		return alone
+	}
+	return s
 }
 
-func formatOf(path string) format {
+func (s split) files() []string { return slices.Concat(s.parts, s.stranded) }
+
+// numbering gives the first part of the series that file is named as one of, if that exists, and the step to the next.
+func numbering(file string, exists func(string) bool) (first string, next func(string) string) {
+	if stem, ok := strings.CutSuffix(file, ".zip"); ok {
+		file = stem + ".z01"
+	}
+	if stem := strings.TrimRight(file, "0123456789"); stem != file && len(file)-len(stem) <= 4 {
+		widths := []int{len(file) - len(stem)}
+		if strings.HasSuffix(strings.TrimRight(stem, "-_."), "part") {
+			widths = append(widths, 1)
+		} else if widths[0] == 1 {
+			return "", nil // as rotated logs and repeated downloads are named
+		}
+		for _, width := range widths {
+			name := func(n int) string { return fmt.Sprintf("%s%0*d", stem, width, n) }
+			for _, first := range []string{name(0), name(1)} {
+				if exists(first) {
+					return first, func(part string) string {
+						n, _ := strconv.Atoi(part[len(stem):]) // name wrote it
+						return name(n + 1)
+					}
+				}
+			}
+		}
+		return "", nil
+	}
+	// Up to 156 parts; later letters are ordinary words.
+	end := len(file) - 2
+	if end < 0 || file[end] < 'a' || file[end] > 'f' || file[end+1] < 'a' || file[end+1] > 'z' || !exists(file[:end]+"aa") {
+		return "", nil
+	}
+	return file[:end] + "aa", func(part string) string {
+		if part[end+1] == 'z' {
+			return part[:end] + string([]byte{part[end] + 1, 'a'})
+		}
+		return part[:end+1] + string([]byte{part[end+1] + 1})
+	}
+}
+
+// continues tells parts from numbered archives and rotated logs, each of which stands alone.
+func continues(first, second string) bool {
+	head, tail := endsOf(first)
+	nextHead, _ := endsOf(second)
+	switch start, next := sniff(head), sniff(nextHead); start {
+	case plain:
+		return false
+	case tarball: // a part can start at a header, or at a compressed member
+		return next == plain || len(bytes.Trim(tail, "\x00")) > 0
+	default:
+		return next == plain
+	}
+}
+
+// endsOf reads a file's first and last two blocks. An unreadable file has none.
+func endsOf(path string) (head, tail []byte) {
 	file, err := os.Open(path)
 	if err != nil {
-		return plain
+		return nil, nil
 	}
 	defer func() { _ = file.Close() }()
-	head := make([]byte, tarBlock)
-	n, _ := io.ReadFull(file, head) // a short file is judged by what it has
-	return sniff(head[:n])
+	info, err := file.Stat()
+	if err != nil {
+		return nil, nil
+	}
+	read := func(offset int64) []byte {
+		data := make([]byte, 2*tarBlock)
+		n, _ := file.ReadAt(data, offset) // a short file is judged by what it has
+		return data[:n]
+	}
+	return read(0), read(max(info.Size()-2*tarBlock, 0))
+}
+
+// missingPart is a reader that fails in place of a part.
+type missingPart string
+
+func (p missingPart) Read([]byte) (int, error) {
+	return 0, fmt.Errorf("%w: its part %s is missing", ErrCutOff, filepath.Base(string(p)))
 }

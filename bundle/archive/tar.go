@@ -63,8 +63,10 @@ func (c *Content) walkMembers(v Visitor) error {
 				m.Link = cmp.Or(header.Linkname, ".")
 				v.Visit(m)
 			case tar.TypeLink:
-				m.Link, m.Hard = c.pathOf(cleanName(header.Linkname)), true
-				v.Visit(m)
+				// tar stores a file that was named twice as a link to itself.
+				if m.Link, m.Hard = c.pathOf(cleanName(header.Linkname)), true; m.Link != m.Path {
+					v.Visit(m)
+				}
 			}
 		}
 		if _, err := io.Copy(io.Discard, c.budget.Meter(members)); err != nil {

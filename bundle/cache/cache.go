@@ -11,6 +11,7 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 )
@@ -113,6 +114,7 @@ func (c Cache) Draft() (*Entry, error) {
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
 		return nil, err
 	}
+	c.makePrivate()
 	dir, err := os.MkdirTemp(c.Dir, fmt.Sprint(draftPrefix, os.Getpid(), "-"))
 	if err != nil {
 		return nil, err
@@ -122,7 +124,39 @@ func (c Cache) Draft() (*Entry, error) {
 		e.Evict()
 		return nil, err
 	}
+	tryLock(e.File)
 	return e, nil
+}
+
+// makePrivate closes an existing folder to others, unless it has other uses, as /tmp does. Each entry is private either way.
+func (c Cache) makePrivate() {
+	if info, err := os.Stat(c.Dir); err != nil || info.Mode().Perm()&0o077 == 0 || info.Mode()&os.ModeSticky != 0 {
+		return
+	}
+	children, err := os.ReadDir(c.Dir)
+	if err == nil && !slices.ContainsFunc(children, func(child os.DirEntry) bool { return !isEntry(child.Name()) && !isDraft(child.Name()) }) {
+		_ = os.Chmod(c.Dir, 0o700) // it may be another user's
+	}
+}
+
+// Within reports whether the cache lies in the folder, or would once it is made.
+func (c Cache) Within(folder string) bool {
+	outer, err := os.Stat(folder)
+	if c.Dir == "" || err != nil || !outer.IsDir() {
+		return false
+	}
+	dir, _ := filepath.Abs(c.Dir) // "" is in no folder
+	for ; ; dir = filepath.Dir(dir) {
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+			dir = resolved
+		}
+		if info, err := os.Stat(dir); err == nil && os.SameFile(info, outer) {
+			return true
+		}
+		if dir == filepath.Dir(dir) {
+			return false
+		}
+	}
 }
 
 // Publish makes a draft the entry for its input. If that fails, as when a

@@ -6,18 +6,17 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"syscall"
 	"time"
 )
 
 const (
 	maxUnused = 7 * 24 * time.Hour
-	// A draft's writer may be in another container, where its process cannot be seen from here.
+	// An empty draft may be about to be locked.
 	draftGrace = time.Minute
-	// By this age a draft's process ID says nothing any more.
-	maxDraftAge = 24 * time.Hour
+	// A sweep of more entries than this takes milliseconds, so Tidy leaves sweepInterval between them.
+	fewEntries    = 32
+	sweepInterval = time.Hour
 )
 
 // Listed describes an entry.
@@ -71,6 +70,20 @@ func (c Cache) Clear() error {
 // the size cap, and drafts whose writer died.
 func (c Cache) Sweep() { c.sweep("") }
 
+// Tidy sweeps where that is cheap or due, for a run that adds no entry.
+func (c Cache) Tidy() {
+	children, _ := os.ReadDir(c.Dir) // Stat fails in turn
+	info, err := os.Stat(c.Dir)
+	if err != nil {
+		return
+	}
+	hasDraft := slices.ContainsFunc(children, func(child os.DirEntry) bool { return isDraft(child.Name()) })
+	if now := time.Now(); len(children) <= fewEntries || hasDraft || now.Sub(info.ModTime()) > sweepInterval {
+		c.Sweep()
+		_ = os.Chtimes(c.Dir, now, now) // a read-only cache still answers
+	}
+}
+
 // sweep spares the entry in fresh, and deletes older entries of the same source.
 func (c Cache) sweep(fresh string) {
 	entries, _ := c.List() // the next run sweeps again
@@ -79,7 +92,7 @@ func (c Cache) sweep(fresh string) {
 		name, unused := filepath.Base(entry.dir), time.Since(entry.Used)
 		var stale bool
 		if isDraft(name) {
-			stale = unused > maxDraftAge || unused > draftGrace && !writerLives(name)
+			stale = abandoned(entry)
 		} else if entry.dir != fresh {
 			_, err := os.Stat(entry.Source)
 			replaced := fresh != "" && name[:keyLength] == filepath.Base(fresh)[:keyLength]
@@ -102,8 +115,15 @@ func isDraft(name string) bool {
 	return ok && strings.Count(rest, "-") == 1 && strings.Trim(rest, "0123456789-") == ""
 }
 
-func writerLives(draft string) bool {
-	pid, _ := strconv.Atoi(strings.Split(draft, "-")[1]) // isDraft saw digits
-	process, err := os.FindProcess(pid)
-	return err == nil && !errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+// abandoned reports whether a draft's writer has died. It is locked before anything is written to it.
+func abandoned(draft Listed) bool {
+	if draft.Size == 0 && time.Since(draft.Used) < draftGrace {
+		return false
+	}
+	file, err := os.OpenFile(filepath.Join(draft.dir, storeName), os.O_RDWR, 0)
+	if err != nil {
+		return true
+	}
+	defer func() { _ = file.Close() }()
+	return tryLock(file)
 }

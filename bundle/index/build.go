@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 
 	"github.com/inquest/inquest/bundle/archive"
@@ -29,10 +30,22 @@ func (e *WriteError) Unwrap() error { return e.Err }
 // Build indexes the input into an empty file, and returns what Open needs.
 // Damage to the input is no error: it is in the header.
 func Build(ctx context.Context, job Job, file *os.File) (contents []byte, err error) {
-	p := &pass{name: job.Input.Name, budget: job.Budget, limits: job.Limits, signatures: job.Signatures, out: store.NewWriter(file)}
-	p.run(job.Input)
+	once := job.Input.Given == archive.Stdin
+	p := job.read(file, once && job.Budget.Tight())
+	if _, pastLimit := errors.AsType[*archive.LimitError](job.Budget.Err()); pastLimit && !once {
+		// How far each worker had come is chance, and the same input has to give the same result.
+		if _, err := file.Seek(0, io.SeekStart); err != nil {
+			return nil, &WriteError{err}
+		}
+		job.Budget = job.Budget.Restart(ctx)
+		defer job.Budget.Release()
+		p = job.read(file, true)
+	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
+	}
+	if spool, failed := errors.AsType[*archive.SpoolError](job.Budget.Err()); failed {
+		return nil, spool
 	}
 	if err := p.out.Flush(); err != nil {
 		return nil, &WriteError{err}
@@ -51,4 +64,10 @@ func Build(ctx context.Context, job Job, file *os.File) (contents []byte, err er
 		return nil, &WriteError{err}
 	}
 	return json.Marshal(blob)
+}
+
+func (job Job) read(file *os.File, inOrder bool) *pass {
+	p := &pass{name: job.Input.Name, budget: job.Budget, limits: job.Limits, signatures: job.Signatures, out: store.NewWriter(file), inOrder: inOrder}
+	p.run(job.Input)
+	return p
 }

@@ -39,7 +39,8 @@ func (r *resolver) noteDamage() {
 			r.header.Unread = append(r.header.Unread, Unread{around, f.path[len(r.roots[around].Prefix):], reason})
 			continue
 		}
-		if !holdsBundle {
+		inside := func(m *member) bool { return strings.HasPrefix(m.path, f.path+"/") && r.bundleOf(m.path) == around }
+		if !holdsBundle || r.roots[around].Collector == layout.Loose && slices.ContainsFunc(r.members, inside) {
 			r.header.Bundles[around].Complete = false
 		}
 		r.header.Damage = append(r.header.Damage, Damage{f.path, reason})
@@ -62,7 +63,7 @@ func (r *resolver) reason(f failure) (reason string, pastLimit bool) {
 		return fmt.Sprintf("%s is past the limit of %d (raise it with --%s)", limit.What, limit.Limit, objectLimitFlags[limit.What]), true
 	}
 	if errors.Is(f.err, archive.ErrCutOff) {
-		return archive.ErrCutOff.Error(), false
+		return f.err.Error(), false
 	}
 	return "it is corrupt or unreadable: " + f.err.Error(), false
 }

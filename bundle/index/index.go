@@ -42,6 +42,8 @@ type Bundle struct {
 	Incidental bool
 	// SystemUID is that of the kube-system namespace, which tells plain Kubernetes clusters apart.
 	SystemUID string
+	// Digest is the same for two copies of a bundle, however each is packed.
+	Digest uint64
 }
 
 // Unread is a file, or a part of one, that could not be used.

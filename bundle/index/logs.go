@@ -3,6 +3,7 @@ package index
 import (
 	"bytes"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -33,6 +34,8 @@ func (r *resolver) listLogs() []Log {
 			logs = append(logs, r.sections(i)...)
 		}
 	}
+	// A link that numbers the container's run tells more than one that does not.
+	slices.SortStableFunc(links, func(a, b Log) int { return min(b.Run, 1) - min(a.Run, 1) })
 	for _, log := range links {
 		if !isLog[log.File] {
 			logs, isLog[log.File] = append(logs, log), true

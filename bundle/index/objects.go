@@ -52,7 +52,8 @@ func (r *resolver) listObjects() *inventory {
 		if holding.Trust == layout.None {
 			continue
 		}
-		sound := r.takeItems(v, i, holding) && m.err == nil
+		merged := slices.ContainsFunc(m.objects, func(o Object) bool { return kinds.Blanked(o.Name) })
+		sound := r.takeItems(v, i, holding) && m.err == nil && !merged
 		if sound {
 			r.noteList(v, i, holding)
 		} else if holding.OneOfAll {
@@ -176,6 +177,9 @@ func (r *resolver) noteList(v *inventory, file int, holding layout.Holding) {
 	found, bundle := r.of[file], r.files[file].Bundle
 	kind := holding.Kind
 	switch {
+	case holding.Loose && isDump(found.lists):
+		v.noteDump(found, bundle)
+		return
 	case holding.OneOfAll && r.header.Bundles[bundle].Complete:
 	case len(found.objects) == 0 && len(found.lists) > 0 && holding.IfEmpty.Name != "":
 		v.of(holding.IfEmpty)
@@ -190,6 +194,31 @@ func (r *resolver) noteList(v *inventory, file int, holding layout.Holding) {
 	if kind.Name != "" {
 		k := v.of(kind)
 		k.lists = append(k.lists, List{bundle, holding.Namespace})
+	}
+}
+
+// isDump recognises the stream of `kubectl cluster-info dump` by its first lists.
+func isDump(lists []manifest.Ref) bool {
+	return len(lists) > 2 && lists[0].Kind == kinds.Node.Name && lists[1].Kind == kinds.Event.Name && lists[2].Kind == kinds.ReplicationController.Name
+}
+
+// noteDump records a dump's lists: of the nodes, then of the same kinds for each namespace in turn.
+func (v *inventory) noteDump(found *member, bundle int) {
+	namespaces, lists := map[string]bool{"": true}, map[kinds.Kind]int{}
+	for i := range found.objects {
+		namespaces[found.objects[i].Namespace] = true
+	}
+	for _, list := range found.lists {
+		lists[kinds.Of(list.APIVersion, list.Kind)]++
+	}
+	for kind, count := range lists {
+		k := v.of(kind)
+		for _, namespace := range slices.Sorted(maps.Keys(namespaces)) {
+			// Where a kind has fewer lists than the first, the dump ended early.
+			if kind == kinds.Node && namespace == "" || kind != kinds.Node && namespace != "" && count == lists[kinds.Event] {
+				k.lists = append(k.lists, List{bundle, namespace})
+			}
+		}
 	}
 }
 

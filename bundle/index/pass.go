@@ -52,6 +52,7 @@ type pass struct {
 	out        *store.Writer
 	idle       chan *worker
 	panicked   relay.Panic
+	inOrder    bool // one member at a time, so that a limit always falls in the same place
 
 	mu       sync.Mutex
 	arrived  int
@@ -138,7 +139,7 @@ func (v *visitor) Visit(m archive.Member) {
 // idleWorker gives nil where the caller is to read the member itself.
 func (v *visitor) idleWorker(m archive.Member) *worker {
 	switch {
-	case m.Path == "":
+	case m.Path == "" || v.pass.inOrder:
 		return nil
 	case v.mayWait:
 		return <-v.pass.idle
@@ -222,7 +223,8 @@ func (p *pass) readContent(w *worker, text io.Reader, read *member) error {
 	var err error
 	if head := blocks.peek(); !isLog && !read.binary && len(head) > 0 && (layout.NamedAsManifest(path) || manifest.LooksLikeManifest(head)) {
 		var found manifest.File
-		found, err = manifest.Split(blocks, p.limits)
+		count := func() { _ = p.budget.SpendObjects(1) } // past the limit, the next read fails
+		found, err = manifest.SplitCounting(blocks, p.limits, count)
 		read.objects, read.lists, read.problems = newObjects(found.Items), found.Lists, found.Problems
 	}
 	return cmp.Or(blocks.finish(), err)

@@ -2,6 +2,8 @@ package index
 
 import (
 	"cmp"
+	"encoding/binary"
+	"hash/fnv"
 	"path"
 	"slices"
 	"sort"
@@ -31,6 +33,7 @@ func (r *resolver) resolve() Header {
 	r.dropRepeats()
 	r.findBundles()
 	r.listFiles()
+	r.digestBundles()
 	r.noteDamage()
 	for i, root := range r.roots {
 		if describe := root.Collector.Describe; describe != nil {
@@ -118,6 +121,19 @@ func (r *resolver) listFiles() {
 				r.unread(i, "a link that leads outside the bundle is not followed")
 			}
 		}
+	}
+}
+
+func (r *resolver) digestBundles() {
+	var record []byte
+	for _, f := range r.files {
+		record = append(record[:0], f.Path...)
+		for _, block := range f.Blob {
+			record = binary.LittleEndian.AppendUint32(record, block.Sum)
+		}
+		hash := fnv.New64a()
+		_, _ = hash.Write(record) // it never fails
+		r.header.Bundles[f.Bundle].Digest += hash.Sum64()
 	}
 }
 

@@ -122,3 +122,7 @@ func register(k Kind, clusterScoped bool) Kind {
 	}
 	return k
 }
+
+// Blanked reports whether a cleaner replaced the address in a name with the same
+// text as every other, so that the name now stands for several objects.
+func Blanked(name string) bool { return strings.Contains(name, "xxx.xxx.xxx.xxx") }

@@ -18,7 +18,7 @@ import (
 // Sosreport is `sos report`, on its own or within `sos collect`.
 var Sosreport = &Collector{
 	Kind:     "sosreport",
-	Root:     func(p Path) (int, bool) { return p.aboveFolder("sos_commands", "sos_logs") },
+	Root:     sosRoot,
 	Log:      sosLog,
 	Holds:    sosHolds,
 	Describe: describeSos,
@@ -26,6 +26,19 @@ var Sosreport = &Collector{
 		SosManifest:   {"sos_reports/manifest.json"},
 		ServerVersion: {"sos_commands/origin/oc*_version", "sos_commands/openshift/oc*_version", "sos_commands/kubernetes/*_version", "sos_commands/kubernetes/*/*_version"},
 	},
+}
+
+func sosRoot(p Path) (int, bool) {
+	if depth, ok := p.aboveFolder("sos_commands", "sos_logs", "sos_reports", "sos_strings"); ok {
+		return depth, true
+	}
+	// An archive that was cut off early may have nothing left but the host's files, in the folder that sos named.
+	for i := range max(len(p)-2, 0) {
+		if strings.HasPrefix(p[i], "sosreport-") && slices.Contains([]string{"etc", "proc", "sys", "var"}, p[i+1]) {
+			return i + 1, true
+		}
+	}
+	return 0, false
 }
 
 // CommandsFolder holds the output of commands, in a folder for each plugin.
@@ -84,6 +97,12 @@ func sosLog(p Path) (logscan.Origin, bool) {
 			run, rotation, _ := strings.Cut(t[5], ".log")
 			number, _ := strconv.Atoi(run) // any other name counts as the first run
 			return logscan.Origin{Kind: logscan.Container, Namespace: id[0], Pod: id[1], Container: t[4], Rotated: rotation != "", Run: number + 1}, true
+		}
+	}
+	if t, ok := p.ends("var", "log", "containers", "*.log"); ok {
+		// On a Docker host, only this link (pod_namespace_container-ID.log) says whose log a file is.
+		if id := strings.Split(t.stem(), "_"); len(id) == 3 && strings.Contains(id[2], "-") {
+			return containerLog(id[1], id[0], id[2][:strings.LastIndexByte(id[2], '-')], false)
 		}
 	}
 	if t, ok := p.ends("var", "log", "*-apiserver", "*.log"); ok && strings.HasPrefix(t[3], "audit") {

@@ -88,7 +88,7 @@ func (n *names) identify(object []byte) (identity, error) {
 			n.set(&id.Type, value)
 		case "reason":
 			n.set(&id.Reason, value)
-		case "metadata":
+		case "metadata", "ObjectMeta": // the latter in the certificate requests of Insights
 			n.readMetadata(&id, value)
 		case "involvedObject", "regarding":
 			id.Regarding, _ = n.readRef(value)

@@ -49,11 +49,14 @@ func isDocumentMarker(line []byte) bool {
 	return (hasPrefix(line, "---") || hasPrefix(line, "...")) && (len(line) == 3 || line[3] <= ' ')
 }
 
+// isFence recognises the lines that Markdown puts around a paste.
+func isFence(line []byte) bool { return hasPrefix(line, "```") || hasPrefix(line, "~~~") }
+
 func classify(line []byte) lineClass {
 	text := bytes.TrimLeft(line, " \t\r")
 	switch {
 	case len(text) == 0, text[0] == '#', hasPrefix(line, "%YAML"), hasPrefix(line, "%TAG"),
-		hasPrefix(line, "Warning: "), hasPrefix(line, "WARNING: "):
+		hasPrefix(line, "Warning: "), hasPrefix(line, "WARNING: "), isFence(line):
 		return ignorable
 	case hasPrefix(line, utf8BOM):
 		return byteOrderMark

@@ -94,6 +94,9 @@ func (doc layout) endsAt(l *lexer, p part) bool {
 	if end < 0 || l.indent != doc.keyColumn && doc.keyColumn >= 0 || isDash(l.text) {
 		return false
 	}
+	if doc.keyColumn < 0 && l.indent == doc.dashColumn && hasPrefix(l.text, "kind: List") {
+		return true // the end of a list whose start was lost
+	}
 	return p == element && doc.keyColumn >= 0 || string(l.text[:end]) == doc.opener
 }
 

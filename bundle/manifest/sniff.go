@@ -20,6 +20,16 @@ func LooksLikeManifest(head []byte) bool {
 		(!partial || !bytes.Contains(head, []byte(":\n ")) && !bytes.Contains(head, []byte(":\r\n "))) {
 		return false
 	}
+	// Prose may come before a paste.
+	if _, pasted, fenced := bytes.Cut(head, []byte("\n```")); fenced {
+		if _, pasted, _ = bytes.Cut(pasted, newline); startsAsManifest(pasted, partial) {
+			return true
+		}
+	}
+	return startsAsManifest(head, partial)
+}
+
+func startsAsManifest(head []byte, partial bool) bool {
 	for len(head) > 0 {
 		_, rest, _ := bytes.Cut(head, newline)
 		switch classify(firstLine(head)) {

@@ -20,6 +20,7 @@ var (
 	errCommand   = errors.New("a command's error message in place of its output")
 	errCutOff    = errors.New("the file ends in the middle of an object or list")
 	errTwoLists  = errors.New(`a list has "items" twice, and only the first was read`)
+	errInnerList = errors.New("lists lie too deep inside one another")
 	errNoKind    = errors.New("the list ends without its kind, so it may be cut off")
 )
 
@@ -28,9 +29,12 @@ var (
 //
 // After a read error, Split returns it with the items that were whole. If an
 // item was past a limit, it returns the other items and a *LimitError.
-func Split(r io.Reader, limits Limits) (File, error) {
+func Split(r io.Reader, limits Limits) (File, error) { return SplitCounting(r, limits, func() {}) }
+
+// SplitCounting is Split that calls found for each item and list, so that the caller can end the stream.
+func SplitCounting(r io.Reader, limits Limits, found func()) (File, error) {
 	limits = limits.withDefaults()
-	s := splitter{window: openWindow(r, limits.ObjectSize), limits: limits}
+	s := splitter{window: openWindow(r, limits.ObjectSize), limits: limits, found: found}
 	defer s.close()
 	s.small = len(s.peek(smallFile)) < smallFile
 	for !s.atEnd() {
@@ -46,7 +50,9 @@ type splitter struct {
 	window
 	results
 	limits  Limits
+	found   func()
 	small   bool
+	inner   bool // it reads a list that is an element of another
 	damaged bool // a JSON value was invalid
 	names   names
 	levels  []int // the lexer's stack, kept for its capacity
@@ -123,15 +129,44 @@ func (s *splitter) add(id *identity, err error, at position, size int, f Format)
 		s.problem(at.line, err)
 		return
 	}
+	s.found()
 	item := id.Item
 	item.Offset, item.Size, item.Line, item.Format = at.offset, size, at.line, f
 	s.file.Items = append(s.file.Items, item)
 	s.lastErr = nil
 }
 
+// addElement is add for an element of a list, which may be a list itself.
+func (s *splitter) addElement(id *identity, err error, at position, raw []byte, f Format) {
+	if err != nil || !id.isList() || !id.fullItems || id.Kind == "" {
+		s.add(id, err, at, len(raw), f)
+		return
+	}
+	if s.inner {
+		s.problem(at.line, errInnerList)
+		return
+	}
+	if f == YAML {
+		raw = bytes.Replace(raw, []byte("-"), []byte(" "), 1)
+	}
+	inner := splitter{window: openWindow(bytes.NewReader(raw), s.limits.ObjectSize), limits: s.limits, found: s.found, inner: true}
+	defer inner.close()
+	for inner.small = s.small; !inner.atEnd(); {
+		inner.next()
+	}
+	for _, item := range inner.file.Items {
+		item.Offset, item.Line = at.offset+item.Offset, at.line+item.Line-1
+		s.file.Items = append(s.file.Items, item)
+	}
+	for _, problem := range inner.file.Problems {
+		s.problem(at.line+problem.Line-1, errors.New(problem.Reason))
+	}
+}
+
 // addList records a list whose elements are the items from index first on.
 func (s *splitter) addList(list *identity, first int) {
 	element := Ref{APIVersion: list.APIVersion, Kind: strings.TrimSuffix(list.Kind, "List")}
+	s.found()
 	s.file.Lists = append(s.file.Lists, element)
 	if element.Kind == "" {
 		return

@@ -121,11 +121,12 @@ func (s *splitter) jsonElement(indent int) error {
 			}
 		}
 	}
+	raw := s.data[:size]
 	s.consume(size)
 	if err == errCutOff {
 		return err
 	}
-	s.add(&id, err, at, size, JSON)
+	s.addElement(&id, err, at, raw, JSON)
 	return nil
 }
 

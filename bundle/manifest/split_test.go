@@ -100,7 +100,7 @@ func summary(file File) string {
 
 // splitThrough splits with the shortcuts of a large file, and a window that starts at the given size.
 func splitThrough(data []byte, window int) File {
-	s := splitter{limits: DefaultLimits}
+	s := splitter{found: func() {}, limits: DefaultLimits}
 	s.line, s.largest, s.source, s.buffer = 1, s.limits.ObjectSize, bytes.NewReader(data), new(make([]byte, window))
 	for !s.atEnd() {
 		s.next()

@@ -109,11 +109,12 @@ func (s *splitter) yamlElements(doc layout) position {
 		at := s.position
 		found, err := s.cut(element, doc)
 		var id identity
+		raw := s.data[:found.size]
 		if err == nil {
-			id, err = s.resolve(&found, s.data[:found.size])
+			id, err = s.resolve(&found, raw)
 			s.consume(found.size)
 		}
-		s.add(&id, err, at, found.size, YAML)
+		s.addElement(&id, err, at, raw, YAML)
 		if line := s.peekLine(); blockyaml.Indent(line) != doc.dashColumn || !isDash(line[doc.dashColumn:]) {
 			return at
 		}

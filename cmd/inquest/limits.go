@@ -14,6 +14,7 @@ func addLimitFlags(flags *pflag.FlagSet, l *bundle.Limits) {
 	flags.Var(sizeFlag[int64]{&l.Archive.Unpacked}, "max-unpacked", "limit on an input's unpacked bytes")
 	flags.Var(sizeFlag[int64]{&l.Archive.Ratio}, "max-ratio", "limit on unpacked bytes per packed byte")
 	flags.Var(sizeFlag[int64]{&l.Archive.Members}, "max-members", "limit on an input's files")
+	flags.Var(sizeFlag[int64]{&l.Archive.Objects}, "max-items", "limit on an input's objects")
 	flags.Var(sizeFlag[int]{&l.Archive.Nesting}, "max-nesting", "limit on archives and compressions inside one another")
 	flags.Var(sizeFlag[int64]{&l.Archive.Window}, "max-window", "limit on a decompressor's window, in bytes")
 	flags.Var(sizeFlag[int]{&l.Object.ObjectSize}, "max-object", "limit on one object's bytes")
