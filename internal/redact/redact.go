@@ -110,6 +110,7 @@ func (sc *scan) findAll() {
 	sc.findAssignments()
 	sc.findFlags()
 	sc.findURLPasswords()
+	sc.findBarePasswords()
 	sc.findShapes()
 	sc.findInlineObjects()
 	sc.findPrivateKeys()

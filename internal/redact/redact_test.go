@@ -66,6 +66,7 @@ var textCases = []string{
 	`dial "postgres://app:«123/x»@db:5432/app?sslmode=disable": refused`,
 	`redis://:«hunter2»@cache:6379,amqp://u:«pw»@mq`,
 	`https://«` + random + `»@git.example.com/a.git`,
+	`cannot pull "me:«hunter2»@registry.example.com/shop/api:1"`,
 	`app:«hunter2»@tcp(db:3306)/app`,
 	`GET /cb?access_token=«abc123»&state=1`,
 	`https://a.blob.example/x?sv=2020&sig=«ab%2Fcd%3D»&se=1`,

@@ -3,8 +3,9 @@ package redact
 import "strings"
 
 var (
-	urlEnds   = setOf(" \t\r\n\"`<>")
-	userChars = setOf(alnumChars + "-._~%+$!*\\@")
+	urlEnds           = setOf(" \t\r\n\"`<>")
+	barePasswordChars = setOf(alnumChars + "-._~%+$!*#^&")
+	userChars         = setOf(alnumChars + "-._~%+$!*\\@")
 )
 
 // findURLPasswords marks the password in "scheme://user:password@host", and a
@@ -18,6 +19,25 @@ func (sc *scan) findURLPasswords() {
 			url := s[start:urlEnd(s[:i], start)]
 			if from, to := passwordInURL(url); !isPlaceholder(url[from:to]) {
 				sc.mask(start+from, start+to)
+			}
+		}
+	}
+}
+
+// findBarePasswords marks the password in "user:password@host.example/path", as
+// people write an image or a proxy. Without a port or a path it could be a mail address.
+func (sc *scan) findBarePasswords() {
+	s := sc.text
+	for at := indexFrom(s, "@", 0); at < len(s); at = indexFrom(s, "@", at+1) {
+		hostEnd := dnsChars.skip(s, at+1)
+		hasPath := strings.HasPrefix(s[hostEnd:], "/") || colons.at(s, hostEnd) && digits.at(s, hostEnd+1)
+		if !hasPath || !strings.Contains(s[at:hostEnd], ".") {
+			continue
+		}
+		start := barePasswordChars.skipBack(s, at)
+		if start > 1 && s[start-1] == ':' && alnums.at(s, start-2) && !isPlaceholder(s[start:at]) {
+			if user := barePasswordChars.skipBack(s, start-1); user == 0 || s[user-1] != ':' && s[user-1] != '/' {
+				sc.mask(start, at)
 			}
 		}
 	}
