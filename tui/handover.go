@@ -61,7 +61,7 @@ func (a *app) reportScope() string {
 }
 
 func (a *app) writeReport(path string) {
-	result, options := a.result, report.Options{Signatures: run.Signatures(a.config.Analyzers), Filter: a.config.Filter}
+	result, options := a.result, report.Options{Signatures: run.TimelineSignatures(a.c, a.config.Analyzers), Filter: a.config.Filter}
 	if others := len(result.Findings) - len(a.marked); len(a.marked) > 0 && others > 0 {
 		result = result.Keep(func(f *run.Finding) bool { return a.marked[f.ID] })
 		// The summary names what the filter skips, and so does not pass a selection off as all that was found.

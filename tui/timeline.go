@@ -33,7 +33,7 @@ type strip struct {
 
 func (a *app) timeline(namespace string) builder {
 	return func(context.Context) (screen, error) {
-		entries := timeline.Build(a.c, timeline.Options{Namespace: namespace, Signatures: run.Signatures(a.config.Analyzers)})
+		entries := timeline.Build(a.c, timeline.Options{Namespace: namespace, Signatures: run.TimelineSignatures(a.c, a.config.Analyzers)})
 		data := &resources.Table{Columns: []resources.Column{{Name: "TIME (UTC)"}, {Name: "WHAT", Wide: true}, {Name: "NAMESPACE", Wide: true}, {Name: "OBJECT"}, {Name: "MESSAGE"}}}
 		data.Rows = bundle.Map(entries, func(e timeline.Entry) (resources.Row, bool) {
 			object, message := "", e.Text

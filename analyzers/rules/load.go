@@ -161,6 +161,10 @@ func (l *loader) refuseSyntax(source []byte, err error) {
 			l.refuse(i+1, "this line is indented with a tab; YAML takes only spaces")
 		case i+1 >= line && strings.HasPrefix(value, "{{") && strings.Contains(message, "expected"):
 			l.refuse(i+1, "%s", quotePlaceholder)
+		case i+1 <= line && strings.HasPrefix(content, "```"):
+			l.refuse(i+1, "this line is a Markdown fence, not YAML; delete it")
+		case i+1 <= line && (strings.Contains(content, ":\u00a0") || strings.HasPrefix(content[len(indent):], "\u00a0")):
+			l.refuse(i+1, "this line has a no-break space, as web pages do; type an ordinary one")
 		default:
 			continue
 		}

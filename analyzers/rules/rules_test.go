@@ -92,6 +92,8 @@ func TestBadRulesAreRefusedWithTheirLine(t *testing.T) {
 		{"version: 1\n", "", `:1: a rule file needs "version"`},
 		{"    area", "\tarea", ":4: this line is indented with a tab"},
 		{"      source", "\t\t\tsource", ":8: this line is indented with a tab"},
+		{"version: 1", "```yaml\nversion: 1", ":1: this line is a Markdown fence"},
+		{"version: 1", "version:\u00a01", ":1: this line has a no-break space"},
 		{"Süß", "S\xfc\xdf", ":10: the text is not UTF-8"},
 		{"{{count}}", "{{cont}}", `:10: summary: unknown placeholder {{cont}}; did you mean "count"?`},
 		{"Süß {{count}}", "{{count}} lines", ":10: a text that starts with a placeholder"},

@@ -61,7 +61,7 @@ exit code is 3.`,
 			return err
 		}
 		defer c.Close()
-		options.Signatures, options.Filter = run.Signatures(all), judging.filter
+		options.Signatures, options.Filter = run.TimelineSignatures(c, all), judging.filter
 		doc, err := report.NewDocument(cmd.Context(), c, result, options)
 		if err != nil {
 			return err

@@ -2,11 +2,9 @@ package main
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/analyzers/run"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
@@ -54,8 +52,7 @@ Credentials are masked. With -o json, each entry cites its file and line.`,
 			if err != nil {
 				return err
 			}
-			ruleForOtherVersion := func(a *check.Analyzer) bool { return a.Revision != "" && !a.Applies(c) }
-			options.Signatures = run.Signatures(slices.DeleteFunc(slices.Clone(all), ruleForOtherVersion))
+			options.Signatures = run.TimelineSignatures(c, all)
 			entries := timeline.Build(c, options)
 			switch {
 			case len(entries) == 0 && miss != nil:

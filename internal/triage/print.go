@@ -18,10 +18,11 @@ import (
 
 // WriteText writes the cases and what recurs. With a width, a top root cause that does not fit goes under its row.
 func (t *Table) WriteText(out io.Writer, width int) error {
-	const idStart = 8 // as much of a UUID as people compare
+	const idStart = 8         // as much of a UUID as people compare
+	const longestVersion = 17 // enough to tell a nightly
 	rows := [][]string{{"NAME", "CLUSTER", "VERSION", "COLLECTED", "CRIT", "WARN", "INFO", "TOP ROOT CAUSE"}}
 	for _, r := range t.sorted() {
-		rows = append(rows, r.cells(ansi.Truncate(r.cluster, idStart, "")))
+		rows = append(rows, r.cells(ansi.Truncate(r.cluster, idStart, ""), ansi.Truncate(r.version, longestVersion, "…")))
 	}
 	var page strings.Builder
 	page.WriteString(fitted(rows, width) + "\n" + text.Wrap("", t.totals(), width))
@@ -62,7 +63,7 @@ func fitted(rows [][]string, width int) string {
 func (t *Table) WriteMarkdown(out io.Writer) error {
 	var rows [][]string
 	for _, r := range t.sorted() {
-		rows = append(rows, r.cells(r.cluster))
+		rows = append(rows, r.cells(r.cluster, r.version))
 	}
 	page := "# Triage\n\n" + t.totals() + "\n\n" +
 		markdownTable([]string{"Name", "Cluster", "Version", "Collected", "Critical", "Warning", "Info", "Top root cause"}, rows)
@@ -117,7 +118,7 @@ func inert(value string) string {
 	return strings.Join(parts, ";")
 }
 
-func (r *row) cells(cluster string) []string {
+func (r *row) cells(cluster, version string) []string {
 	last := r.top
 	if r.unreadable {
 		last = "error: " + r.problem
@@ -125,7 +126,7 @@ func (r *row) cells(cluster string) []string {
 		last = strings.TrimSpace(r.top + " (incomplete: " + r.problem + ")")
 	}
 	counts := r.counts("-")
-	return []string{r.Name, cmp.Or(cluster, "-"), cmp.Or(r.version, "-"), cmp.Or(r.collectedAs("2006-01-02 15:04Z"), "-"),
+	return []string{r.Name, cmp.Or(cluster, "-"), cmp.Or(version, "-"), cmp.Or(r.collectedAs("2006-01-02 15:04Z"), "-"),
 		counts[0], counts[1], counts[2], cmp.Or(last, "-")}
 }
 

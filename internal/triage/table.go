@@ -137,7 +137,8 @@ func (t *Table) causes() []*cause {
 				byID[id] = &cause{id: id, versions: map[string]int{}}
 			}
 			byID[id].cases++
-			byID[id].versions[r.version]++
+			release, _, _ := strings.Cut(r.version, "-") // nightlies count together
+			byID[id].versions[release]++
 		}
 	}
 	for _, a := range t.Analyzers {
