@@ -74,6 +74,19 @@ func (r *Resolver) hasWrongAddress(c *bundle.Case) bool {
 	return address.IsValid() && address != addressOf(d.address) && !address.IsLinkLocalUnicast() && !bundle.IsPlaceholder(first) && !r.owns(address) && !servesDNS(c, first)
 }
 
+// tenthAddress is where OpenShift 4 puts the DNS Service in its service network, or "".
+func tenthAddress(network string) string {
+	prefix, err := netip.ParsePrefix(network)
+	if err != nil {
+		return ""
+	}
+	address := prefix.Masked().Addr()
+	for range 10 {
+		address = address.Next()
+	}
+	return address.String()
+}
+
 // servesDNS reports whether some Service has port 53 at the address.
 func servesDNS(c *bundle.Case, address string) bool {
 	type addressKey string

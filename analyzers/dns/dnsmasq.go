@@ -199,6 +199,9 @@ func (n chain) noClusterZones() brokenLink {
 	}
 }
 
+// installed reports whether the node is known to have the dnsmasq that it should use.
+func (n chain) installed() bool { return n.stock != nil || len(n.host.Running("dnsmasq")) > 0 }
+
 // elsewhere reports whether the server is known not to be this node.
 func (n chain) elsewhere(server string) bool {
 	address := addressOf(server)
@@ -209,7 +212,7 @@ func (n chain) kubeletBypasses() brokenLink {
 	server := n.ClusterDNS.Value()
 	breaks := func(f failure) bool { return f.byClusterDNS() && (f.unanswered() || f.ofService(n.c)) }
 	// The masters serve DNS too, at the address of the kubernetes Service, which ends in .0.1.
-	if !n.elsewhere(server) || strings.HasSuffix(server, ".0.1") || n.stock == nil && len(failuresAt(n.c, n.host.Ref(), breaks)) == 0 {
+	if !n.elsewhere(server) || strings.HasSuffix(server, ".0.1") || !n.installed() && len(failuresAt(n.c, n.host.Ref(), breaks)) == 0 {
 		return brokenLink{}
 	}
 	return brokenLink{
@@ -228,7 +231,7 @@ func (n chain) isUpstream(server string) bool {
 func (n chain) hostBypasses() brokenLink {
 	file, config := hostFile(n.host)
 	breaks := func(f failure) bool { return !f.byClusterDNS() && f.ofService(n.c) }
-	if len(config.Nameservers) == 0 || !n.elsewhere(config.Nameservers[0].Value) && !n.isUpstream(config.Nameservers[0].Value) || n.stock == nil && len(failuresAt(n.c, n.host.Ref(), breaks)) == 0 {
+	if len(config.Nameservers) == 0 || !n.elsewhere(config.Nameservers[0].Value) && !n.isUpstream(config.Nameservers[0].Value) || !n.installed() && len(failuresAt(n.c, n.host.Ref(), breaks)) == 0 {
 		return brokenLink{}
 	}
 	return brokenLink{

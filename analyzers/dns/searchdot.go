@@ -46,7 +46,7 @@ func findSearchDot(p *check.Pass) {
 		hosts, minor := r.Kubelet.Host.File("/etc/hosts"), r.Kubelet.Minor
 		written := hosts != nil && strings.Contains(hosts.Text(), "openshift-generated-node-resolver")
 		affected := minor >= 17 && minor < 25 || minor == 0 && hosts != nil
-		if !unparsed && (written || !affected || !clusterDNSOf(p.Case).onOpenShift()) {
+		if !unparsed && (written || !affected || !r.onOpenShift4(p.Case)) {
 			continue
 		}
 		f := searchDotFinding(p.Case, r.Kubelet.Ref, "has “search .”", file.At(config.Searches[0].Line), hit)
@@ -60,6 +60,11 @@ func findSearchDot(p *check.Pass) {
 		p.Report(searchDotFinding(p.Case, machine, "probably has “search .”", bundle.Source{}, logged[machine]))
 	}
 	needNodeFiles(p)
+}
+
+// onOpenShift4 also goes by where the kubelet's configuration lies, which only OpenShift keeps there.
+func (r *Resolver) onOpenShift4(c *bundle.Case) bool {
+	return clusterDNSOf(c).onOpenShift() || r.Kubelet.File != nil && r.Kubelet.File.Path == "/etc/kubernetes/kubelet.conf"
 }
 
 func searchDotFinding(c *bundle.Case, machine bundle.Ref, has string, line bundle.Source, logged bundle.Hit) check.Finding {

@@ -49,7 +49,7 @@ func clusterDNSOf(c *bundle.Case) *clusterDNS {
 				d.pods = append(d.pods, pod)
 			}
 		}
-		d.readService()
+		d.readService(c)
 		return d
 	})
 }
@@ -65,10 +65,15 @@ func showsOpenShift(c *bundle.Case) bool {
 			mentions(kinds.Namespace, "openshift.io/sa.scc") || mentions(kinds.Pod, "openshift.io/scc"))
 }
 
-func (d *clusterDNS) readService() {
+func (d *clusterDNS) readService(c *bundle.Case) {
+	if network := c.Object(kinds.NetworkConfig.Ref("", "cluster")); network != nil {
+		d.address, d.addressSource = tenthAddress(network.Get("spec.serviceNetwork.0").Str), network.At("spec", "serviceNetwork", 0)
+	}
 	if d.operator != nil {
 		d.domain = cmp.Or(d.operator.Get("status.clusterDomain").Str, d.domain)
-		d.address, d.addressSource = d.operator.Get("status.clusterIP").Str, d.operator.At("status", "clusterIP")
+		if address := d.operator.Get("status.clusterIP").Str; address != "" {
+			d.address, d.addressSource = address, d.operator.At("status", "clusterIP")
+		}
 	}
 	if d.service != nil {
 		d.address, d.addressSource = d.service.Get("spec.clusterIP").Str, d.service.At("spec", "clusterIP")

@@ -34,6 +34,7 @@ func reportUnseen(p *check.Pass) {
 	if len(configured) > 0 || !p.Has(kinds.Pod) || slices.ContainsFunc(p.Pods(), func(pod *bundle.Pod) bool { return inProject(pod) && len(pod.Owners) > 0 }) {
 		p.Skip(workloadsGap(p.Case))
 	}
+	reportSolvedAlone(p)
 	for _, override := range configured {
 		f := overrideFinding(p.Case, override)
 		f.Severity, f.Confidence = check.Info, check.Confirmed
@@ -45,6 +46,38 @@ func reportUnseen(p *check.Pass) {
 				f = bearsOverride(p.Case, f, override, pod)
 			}
 		}
+		p.Report(f)
+	}
+}
+
+// Authors scale a small and a large size alike, but seldom three.
+const tellingSizes = 3
+
+// reportSolvedAlone is for pods with neither templates nor configuration, all of which have the same shares of their memory limits.
+func reportSolvedAlone(p *check.Pass) {
+	pods := slices.DeleteFunc(slices.Clone(p.Pods()), func(pod *bundle.Pod) bool {
+		return trace.Platform(pod.Namespace) || !trace.ScopeOf(p.Case, pod.Namespace).Applies
+	})
+	sizes := map[int64]bool{}
+	for _, pod := range pods {
+		for _, each := range pod.Spec.Containers {
+			sizes[each.Resources.Limits.Memory().Value()] = true
+		}
+	}
+	if delete(sizes, 0); len(sizes) < tellingSizes {
+		return
+	}
+	override := trace.FitAlone(p.Case, pods...)
+	if override == nil {
+		return
+	}
+	f := overrideFinding(p.Case, override)
+	for _, pod := range pods {
+		f = bearsOverride(p.Case, f, override, pod)
+	}
+	if f.Severity == check.Warning {
+		f.Cause += fmt.Sprintf("The same shares hold in every container with a memory limit, across %d different limits.", len(sizes))
+		f.Fix += toSettle(trace.ConfigGaps(p.Case)...)
 		p.Report(f)
 	}
 }
@@ -67,8 +100,12 @@ func bearsOverride(c *bundle.Case, f check.Finding, override *trace.Override, po
 	}
 	f.Severity, f.Confidence, f.Objects = check.Warning, check.Likely, append([]bundle.Ref{pod.Ref}, f.Objects...)
 	f.Summary = "ClusterResourceOverride sets the requests and limits of " + pod.Ref.String()
+	setting := configuredAt(c, override)
+	if override.Solved != nil {
+		setting = describeOverride(override) + " would give these values. " + howItActs(c)
+	}
 	f.Cause = fmt.Sprintf("%s The pod's template was not collected, but container %s has just what the override computes:%s",
-		configuredAt(c, override), written[0].Container, check.Verbatim(sums...))
+		setting, written[0].Container, check.Verbatim(sums...))
 	f.Fix = optOut(c, pod.Namespace) + "Pods keep their values until they are recreated. " + reconfigure(c, override)
 	return f
 }

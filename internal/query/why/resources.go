@@ -154,6 +154,9 @@ func resourceResult(c *bundle.Case, e *Explanation, t *trace.Trace) {
 		}
 	case t.Template == nil:
 		e.conclude("With no template to compare, only the pod's own marks can be read, and it has none.")
+		if override := trace.FitAlone(c, t.Pods...); override != nil && trace.ScopeOf(c, t.Workload.Namespace).Applies {
+			e.conclude("Its values would fit a ClusterResourceOverride with " + override.String() + ", but its author may have written them; the template would tell.")
+		}
 	case len(open) == 0:
 		e.conclude("The pod's requests and limits are those of its template.")
 	}
