@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -160,11 +161,20 @@ func (c *Case) readKubelets(v *Version) {
 	}
 }
 
+var namespacesSince4 = []string{
+	"openshift-apiserver-operator", "openshift-authentication", "openshift-cluster-version", "openshift-config", "openshift-etcd",
+	"openshift-ingress-operator", "openshift-kube-apiserver", "openshift-machine-api", "openshift-machine-config-operator", "openshift-multus",
+}
+
 func (c *Case) guessMajor() int {
 	switch {
 	case len(c.Configs(kinds.MasterConfig))+len(c.Configs(kinds.NodeConfig))+len(c.InNamespace(kinds.ConfigMap, "openshift-node")) > 0:
 		return 3
 	case c.Count(kinds.ClusterVersion)+c.Count(kinds.ClusterOperator)+c.Count(kinds.MachineConfigPool)+c.Count(kinds.FeatureGate)+c.Count(kinds.Infrastructure)+c.Count(kinds.ClusterResourceOverride) > 0:
+		return 4
+	}
+	// An archive that was cut off may have lost all of the above.
+	if slices.ContainsFunc(c.Objects(kinds.Namespace), func(o *Object) bool { return slices.Contains(namespacesSince4, o.Name) }) {
 		return 4
 	}
 	for _, h := range c.Hosts() {

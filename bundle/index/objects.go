@@ -116,7 +116,8 @@ func (r *resolver) takeItems(v *inventory, file int, holding layout.Holding) boo
 		case holding.Trust == layout.Served && o.UID == "" && o.Version == 0:
 			continue
 		case o.Kind.Name == "" || o.Name == "":
-			if o.Name != "" || holding.Whole {
+			listedByHand := holding.Loose && len(found.lists) > 0 && o.Kind.Name != "" && o.Kind.Name != "List"
+			if o.Name != "" || holding.Whole || listedByHand {
 				nameless++
 			}
 			continue
