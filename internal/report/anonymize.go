@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,7 +23,8 @@ type disguise struct {
 	clusterNames *strings.Replacer
 }
 
-func newDisguise(m material, site facts.Site) *disguise {
+func newDisguise(result *run.Result, known background) *disguise {
+	site := known.Site
 	hosts := slices.Clone(site.Hosts)
 	learn := func(objects []run.Object) {
 		for _, o := range objects {
@@ -31,28 +33,35 @@ func newDisguise(m material, site facts.Site) *disguise {
 			}
 		}
 	}
-	for _, f := range m.result.Findings {
+	for _, f := range result.Findings {
 		learn(f.Objects)
 	}
-	for _, e := range m.Episodes {
+	for _, e := range known.Episodes {
 		learn(e.Objects)
 	}
 	d := &disguise{names: redact.NewAnonymizer(hosts, site.Domains), bundles: map[string]string{}}
 
 	// People name an archive after the customer or the ticket. One named by a plain word is not sought in text.
 	inText := map[string]string{}
-	for _, b := range m.result.Case.Bundles {
-		if standIn := d.bundle(b.Name); strings.Contains(b.Name, ".") && len(b.Name) > len("a.gz") && b.Kind != "files" {
+	for _, b := range result.Case.Bundles {
+		switch standIn, extension := d.bundle(b.Name), path.Ext(b.Name); {
+		case extension == "" || slices.Contains(platformFiles, b.Name):
+		case extension == ".yaml" || extension == ".yml" || extension == ".json":
+			inText[" "+b.Name] = " " + standIn // and not the end of a path
+		default:
 			inText[b.Name] = standIn
 		}
 	}
-	ids := map[string]string{m.result.Case.ClusterID: "00000000-0000-0000-0000-000000000000"}
+	ids := map[string]string{result.Case.ClusterID: "00000000-0000-0000-0000-000000000000"}
 	for i, id := range site.IDs {
 		ids[id] = fmt.Sprint("infra-id-", i+1)
 	}
 	d.bundleNames, d.clusterNames = longestFirst(inText), longestFirst(ids)
 	return d
 }
+
+// platformFiles are named by the platform, so a fix that mentions one must keep its name.
+var platformFiles = []string{"master-config.yaml", "node-config.yaml", "config.yaml", "kubelet.conf", "resolv.conf"}
 
 func longestFirst(standIns map[string]string) *strings.Replacer {
 	var names, pairs []string
@@ -97,7 +106,12 @@ func edited[T any](items []T, edit func(*T)) []T {
 	return items
 }
 
-func (d *disguise) object(o *run.Object) { d.replace(&o.Namespace, &o.Name) }
+func (d *disguise) object(o *run.Object) {
+	if standIn, isFile := d.bundles[o.Name]; isFile && path.Ext(o.Name) != "" && o.Kind != kinds.Node.Name && o.Kind != kinds.Host.Name {
+		o.Name = standIn
+	}
+	d.replace(&o.Namespace, &o.Name)
+}
 
 func (d *disguise) finding(f *run.Finding) {
 	d.replace(&f.Summary, &f.Cause, &f.Fix)
@@ -142,8 +156,7 @@ func (d *disguise) result(r run.Result) *run.Result {
 	return &r
 }
 
-func (m material) anonymized(site facts.Site) material {
-	d := newDisguise(m, site)
+func (d *disguise) material(m material) material {
 	d.replace(&m.options.CaseID)
 	m.Facts = edited(m.Facts, func(f *facts.Fact) { f.Values = edited(f.Values, func(value *string) { d.replace(value) }) })
 	m.result = d.result(*m.result)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/goccy/go-json"
@@ -14,7 +13,6 @@ import (
 	"github.com/inquest/inquest/internal/query/facts"
 	"github.com/inquest/inquest/internal/query/timeline"
 	"github.com/inquest/inquest/internal/redact"
-	"github.com/inquest/inquest/internal/relay"
 	"github.com/inquest/inquest/internal/text"
 )
 
@@ -23,6 +21,7 @@ type background struct {
 	Facts    []facts.Fact
 	Episodes []episode
 	Latency  []Latency
+	Site     facts.Site
 }
 
 func backgroundOf(c *bundle.Case, signatures []*bundle.Signature) background {
@@ -30,33 +29,18 @@ func backgroundOf(c *bundle.Case, signatures []*bundle.Signature) background {
 	for _, s := range signatures {
 		key += fmt.Sprintf(" %q", fmt.Sprint(s.Name, s.In, s.Literals, s.Pattern, s.Routine))
 	}
-	return remembered(c, key, func() (b background) {
-		var gathering sync.WaitGroup
-		var panicked relay.Panic
-		gathering.Go(func() {
-			defer panicked.Catch()
-			b.Facts, b.Latency = facts.Describe(c), latencies(etcd.SlowApplies(c))
-		})
-		b.Episodes = episodes(c, timeline.Build(c, timeline.Options{Notable: true, Signatures: signatures}))
-		gathering.Wait()
-		panicked.Raise()
+	var b background
+	if data, ok := c.Recall(key); ok && json.Unmarshal(data, &b) == nil {
 		return b
-	})
-}
-
-func siteOf(c *bundle.Case) facts.Site {
-	return remembered(c, "site", func() facts.Site { return facts.SiteOf(c) })
-}
-
-func remembered[T any](c *bundle.Case, key string, compute func() T) (value T) {
-	if data, ok := c.Recall(key); ok && json.Unmarshal(data, &value) == nil {
-		return value
 	}
-	value = compute()
-	if data, err := json.Marshal(value); err == nil {
+	b = background{
+		Episodes: episodes(c, timeline.Build(c, timeline.Options{Notable: true, Signatures: signatures})),
+		Facts:    facts.Describe(c), Site: facts.SiteOf(c), Latency: latencies(etcd.SlowApplies(c)),
+	}
+	if data, err := json.Marshal(b); err == nil {
 		c.Remember(key, data)
 	}
-	return value
+	return b
 }
 
 // latencies keeps each member's slowest request in each of the periods that the plot can tell apart.

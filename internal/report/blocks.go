@@ -14,15 +14,17 @@ type Block struct {
 
 // Blocks cuts a cause or a fix into its blocks. See check.Finding for the form.
 func Blocks(prose string) (blocks []Block) {
-	for line := range strings.SplitSeq(prose, "\n") {
-		rest, verbatim := strings.CutPrefix(line, "  ")
-		switch last := len(blocks) - 1; {
-		case verbatim && last >= 0 && blocks[last].Verbatim:
-			blocks[last].Text += "\n" + rest
-		case verbatim:
-			blocks = append(blocks, Block{rest, true})
-		case strings.TrimSpace(line) != "":
-			blocks = append(blocks, Block{Text: strings.TrimSpace(line)})
+	var verbatim []string
+	for line := range strings.SplitSeq(prose+"\n", "\n") {
+		if rest, ok := strings.CutPrefix(line, "  "); ok {
+			verbatim = append(verbatim, rest)
+			continue
+		}
+		if verbatim != nil {
+			blocks, verbatim = append(blocks, Block{strings.Join(verbatim, "\n"), true}), nil
+		}
+		if line = strings.TrimSpace(line); line != "" {
+			blocks = append(blocks, Block{Text: line})
 		}
 	}
 	return blocks

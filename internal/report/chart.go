@@ -11,7 +11,10 @@ import (
 )
 
 // Charts are drawn in a box 900 units wide, and scaled to the page.
-const chartRight = 860
+const (
+	chartRight  = 860
+	labelLength = 62 // what fits left of the bars
+)
 
 // tick is a labelled place on an axis.
 type tick struct {
@@ -41,7 +44,7 @@ type bar struct {
 }
 
 func timelineChart(doc *Document) *chart {
-	const left, rowHeight, mostBars, mark = 380, 22, 60, 8
+	const left, rowHeight, mostBars, mark = 400, 22, 60, 8
 	moments := doc.Timeline[max(0, len(doc.Timeline)-mostBars):]
 	if len(moments) == 0 {
 		return nil
@@ -66,23 +69,16 @@ func timelineChart(doc *Document) *chart {
 		}
 	}
 	for i, m := range moments {
-		b := bar{Moment: m, Label: barLabel(m), Class: cmp.Or(string(m.Onset), "milestone"), X: x(end.Sub(m.Time)) - mark/2, Y: i*rowHeight + 4}
-		if m.Warning {
-			b.Class = "event"
+		b := bar{Moment: m, Label: text.Cut(m.Label, labelLength), Class: "milestone", X: x(end.Sub(m.Time)) - mark/2, Y: i*rowHeight + 4}
+		if m.Onset {
+			b.Class = "cause"
+		} else if m.Warning {
+			b.Class = "warning"
 		}
 		b.Width = x(end.Sub(bundle.Later(m.Time, m.End))) + mark/2 - b.X
 		c.Bars = append(c.Bars, b)
 	}
 	return c
-}
-
-func barLabel(m Moment) string {
-	const longest = 58
-	if m.Onset != "" || m.Subject == "" {
-		return text.Cut(cmp.Or(m.Subject, m.Text), longest)
-	}
-	what := text.Cut(headline(m.Text), longest*2/3)
-	return text.Cut(what+" · "+m.Subject, longest)
 }
 
 // plot is etcd's slow requests: time across, and the logarithm of the duration up.
@@ -102,30 +98,35 @@ type point struct {
 	Label string
 }
 
-func latencyPlot(members []Latency) *plot {
+func latencyPlot(doc *Document) *plot {
 	const left, top, bottom, colors = 60, 10, 200, 5
 	var peaks []Peak
-	for _, member := range members {
+	for _, member := range doc.Latency {
 		peaks = append(peaks, member.Peaks...)
 	}
 	if len(peaks) == 0 {
 		return nil
 	}
 	byTime, byDuration := func(a, b Peak) int { return a.Time.Compare(b.Time) }, func(a, b Peak) int { return cmp.Compare(a.Duration, b.Duration) }
-	start := slices.MinFunc(peaks, byTime).Time.Add(-time.Minute)
-	span := slices.MaxFunc(peaks, byTime).Time.Add(time.Minute).Sub(start)
+	// The axis runs up to the collection, to show whether the slowness was over.
+	start := slices.MinFunc(peaks, byTime).Time.Add(-5 * time.Minute)
+	span := bundle.Later(slices.MaxFunc(peaks, byTime).Time, doc.CollectedAt).Sub(start)
 	low := math.Floor(math.Log10(float64(slices.MinFunc(peaks, byDuration).Duration)))
 	high := max(low+1, math.Ceil(math.Log10(float64(slices.MaxFunc(peaks, byDuration).Duration))))
 	x := func(after time.Duration) int { return scale(float64(after), 0, float64(span), left, chartRight) }
 
 	p := &plot{}
 	for power := low; power <= high; power++ {
-		p.Durations = append(p.Durations, tick{scale(power, low, high, bottom, top), text.Duration(time.Duration(math.Pow(10, min(power, 18))))})
+		for _, factor := range []float64{1, 3} {
+			if d := time.Duration(factor * math.Pow(10, min(power, 18))); factor == 1 || power < high && high-low <= 3 {
+				p.Durations = append(p.Durations, tick{scale(power+math.Log10(factor), low, high, bottom, top), text.Duration(d)})
+			}
+		}
 	}
 	for quarter := range time.Duration(5) {
 		p.Times = append(p.Times, tick{x(span / 4 * quarter), start.Add(span / 4 * quarter).UTC().Format("Jan 2 15:04")})
 	}
-	for i, member := range members {
+	for i, member := range doc.Latency {
 		s := series{Member: member.Member, Color: i % colors}
 		for _, peak := range member.Peaks {
 			y := scale(math.Log10(float64(peak.Duration)), low, high, bottom, top)

@@ -64,6 +64,8 @@ type Finding struct {
 	EvidenceNote string
 	// References are http and https addresses that are safe to link.
 	References []string
+	// Unlinked are its other references, to be shown as text.
+	Unlinked []string
 	// Details are the symptoms in full, if all was asked for.
 	Details []Finding
 }
@@ -90,9 +92,10 @@ type Moment struct {
 	Time, End time.Time
 	Subject   string
 	Text      string
+	Label     string // a few words, for the chart
 	Warning   bool
-	// Onset is the severity of the root cause that begins here, if one does.
-	Onset check.Severity
+	// Onset marks the beginning of a root cause.
+	Onset bool
 }
 
 // Latency is what one etcd member logged as slow, thinned to the peaks.
@@ -118,12 +121,9 @@ type Gaps struct {
 
 // NewDocument puts the report of an open case together. Unless options.Full is set, its Markdown is shorter than MaxLength.
 func NewDocument(ctx context.Context, c *bundle.Case, result *run.Result, options Options) (*Document, error) {
-	m := material{options: options, result: result, background: backgroundOf(c, options.Signatures)}
-	if options.Anonymize {
-		m = m.anonymized(siteOf(c))
-	}
+	known := backgroundOf(c, options.Signatures)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	return m.document(), c.Err()
+	return compose(result, known, options), c.Err()
 }

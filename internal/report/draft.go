@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -12,52 +11,13 @@ import (
 	"github.com/inquest/inquest/internal/text"
 )
 
-// MaxLength bounds a report's Markdown, in bytes and so in characters: a ticket's comment holds no more.
-const MaxLength = 32_000
-
 // material is all that a report is made of.
 type material struct {
 	options Options
 	result  *run.Result
 	background
-}
-
-// room says how many of each thing a report shows, and how many bytes of each text.
-type room struct {
-	causes, rows, moments, commands int
-	symptoms, evidence, names       int
-	prose, line                     int
-}
-
-var (
-	usualRoom     = room{causes: 10, rows: 40, moments: 14, commands: 20, symptoms: 12, evidence: 8, names: 6, prose: 8000, line: 640}
-	unlimitedRoom = room{unlimited, unlimited, unlimited, unlimited, unlimited, unlimited, unlimited, unlimited, unlimited}
-)
-
-const (
-	unlimited = math.MaxInt
-	// worstCauses stay whole for as long as anything else can give way.
-	worstCauses = 3
-)
-
-// shrink gives up the least valuable thing that is left, and reports whether there was one.
-func (r *room) shrink() bool {
-	for _, step := range []struct {
-		amount *int
-		floor  int
-		by     int
-	}{
-		{&r.rows, 20, 10}, {&r.causes, worstCauses, 1},
-		{&r.moments, 6, 4}, {&r.rows, 5, 5}, {&r.commands, 8, 6}, {&r.causes, 1, 1},
-		{&r.names, 2, 4}, {&r.line, 320, 160}, {&r.prose, 2000, 2000}, {&r.symptoms, 3, 9}, {&r.evidence, 2, 3},
-		{&r.commands, 1, 1}, {&r.line, 80, 80}, {&r.prose, 500, 500},
-	} {
-		if *step.amount > step.floor {
-			*step.amount = max(step.floor, *step.amount-step.by)
-			return true
-		}
-	}
-	return false
+	// episodeCount includes those that were dropped from the background as not telling.
+	episodeCount int
 }
 
 // draft lays material out in the room that it has.
@@ -65,29 +25,38 @@ type draft struct {
 	material
 	room
 	faults, minor []*run.Tree
-	telling       []episode
 	collections   []run.Collection
 }
 
-func (m material) document() *Document {
-	d := &draft{material: m, room: usualRoom, collections: mergeInspects(m.result.ToCollect())}
-	for _, tree := range m.result.Trees() {
-		if tree.Worst() == check.Info {
-			d.minor = append(d.minor, tree)
-		} else {
-			d.faults = append(d.faults, tree)
-		}
+func compose(result *run.Result, known background, options Options) *Document {
+	d := &draft{material: material{options, result, known, len(known.Episodes)}, room: unlimitedRoom}
+	if !options.Full {
+		d.room = usualRoom
+		faults, _ := faultsAndMinor(result)
+		d.Episodes = first(tellingFirst(known.Episodes, first(faults, d.causes)), d.moments)
 	}
-	if m.options.Full {
-		d.room = unlimitedRoom
-		return d.layOut()
+	if options.Anonymize {
+		d.material = newDisguise(result, known).material(d.material)
 	}
-	d.telling = tellingFirst(m.Episodes, first(d.faults, d.causes))
+	d.faults, d.minor = faultsAndMinor(d.result)
+	d.collections = mergeInspects(d.result.ToCollect())
 	for {
-		if doc := d.layOut(); len(markdown(doc)) < MaxLength || !d.shrink() {
+		if doc := d.layOut(); options.Full || len(markdown(doc)) < MaxLength || !d.shrink() {
 			return doc
 		}
 	}
+}
+
+// faultsAndMinor parts the root causes from the findings that lead to nothing above info.
+func faultsAndMinor(result *run.Result) (faults, minor []*run.Tree) {
+	for _, tree := range result.Trees() {
+		if tree.Worst() == check.Info {
+			minor = append(minor, tree)
+		} else {
+			faults = append(faults, tree)
+		}
+	}
+	return faults, minor
 }
 
 func (d *draft) layOut() *Document {
@@ -175,35 +144,6 @@ func (d *draft) footer() string {
 		footer += " Host names, domains, addresses and cluster IDs are replaced by stand-ins, in commands too."
 	}
 	return footer
-}
-
-// cut makes one line that fits.
-func (r room) cut(s string) string { return text.Cut(text.OneLine(s), r.line) }
-
-// brief is cut for a table's cell.
-func (r room) brief(s string) string { return text.Cut(text.OneLine(s), r.line/3) }
-
-func (r room) cutEach(items []string) []string {
-	cut := make([]string, len(items))
-	for i, item := range items {
-		cut[i] = r.brief(item)
-	}
-	return cut
-}
-
-// list names the first few items, and counts the rest.
-func (r room) list(items []string, most int) string {
-	shown := r.cutEach(first(items, most))
-	return text.List(append(shown, items[len(shown):]...), most)
-}
-
-func first[T any](items []T, most int) []T { return items[:min(most, len(items))] }
-
-func leftOut(count int, noun string) string {
-	if count <= 0 {
-		return ""
-	}
-	return "Not shown: " + text.Count(count, "more "+noun) + "."
 }
 
 // sentence ends s with a full stop, unless it has an ending.

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/analyzers/check"
@@ -54,7 +53,14 @@ func (d *draft) findingAlone(number string, tree *run.Tree) Finding {
 		}
 		f.Evidence = append(f.Evidence, Evidence{fmt.Sprintf("%s:%d", d.cut(place), e.Line), text.Cut(text.Printable(line), d.line)})
 	}
-	f.References = first(slices.DeleteFunc(slices.Clone(tree.References), func(r string) bool { return len(r) > d.line || !isWebAddress(r) }), d.names)
+	for _, reference := range first(tree.References, d.names) {
+		// An alert's runbook is whatever the bundle says it is.
+		if tree.Area != check.Alerts && len(reference) <= d.line && isWebAddress(reference) {
+			f.References = append(f.References, reference)
+		} else {
+			f.Unlinked = append(f.Unlinked, d.cut(reference))
+		}
+	}
 	return f
 }
 

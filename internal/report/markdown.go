@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -89,8 +90,11 @@ func (w *markdownWriter) finding(heading string, f Finding) {
 		w.paragraphs(f.EvidenceNote)
 	}
 	w.prose("Fix", f.Fix)
-	if len(f.References) > 0 {
-		w.block("**References.** <" + strings.Join(f.References, ">, <") + ">")
+	references := slices.Concat(
+		edited(f.References, func(address *string) { *address = "<" + *address + ">" }),
+		edited(f.Unlinked, func(reference *string) { *reference = text.MarkdownCode(*reference) }))
+	if len(references) > 0 {
+		w.block("**References.** " + strings.Join(references, ", "))
 	}
 	for _, detail := range f.Details {
 		w.finding(heading+"#", detail)
@@ -118,7 +122,7 @@ func (w *markdownWriter) timeline(doc *Document) {
 	w.table("Time (UTC)", "Where", "What happened")
 	for _, m := range doc.Timeline {
 		subject := inline(m.Subject)
-		if m.Onset != "" {
+		if m.Onset {
 			subject = "**" + subject + "**"
 		}
 		w.row(clock(m.Time), subject, inline(m.Text))

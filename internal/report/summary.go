@@ -10,9 +10,9 @@ import (
 	"github.com/inquest/inquest/internal/text"
 )
 
-// summary gives a paragraph on what was found and, if need be, one on what that is worth.
+// summary says what was found, and then what that is worth.
 func (d *draft) summary() (paragraphs []string) {
-	for _, sentences := range [][]string{append([]string{d.subject()}, d.verdict()...), d.caveats()} {
+	for _, sentences := range [][]string{append([]string{d.subject()}, d.verdict()...), d.runnersUp(), d.caveats()} {
 		if len(sentences) > 0 {
 			paragraphs = append(paragraphs, strings.Join(sentences, " "))
 		}
@@ -40,16 +40,15 @@ func (d *draft) verdict() []string {
 		return d.allClear()
 	}
 	worst := d.faults[0]
-	found := fmt.Sprintf("The analysis found %s (%s). The most serious", text.Count(len(d.faults), "root cause"), bySeverity(d.faults))
+	rating := bySeverity(d.faults)
+	if !slices.ContainsFunc(d.faults, func(t *run.Tree) bool { return t.Worst() != worst.Worst() }) {
+		rating = "each rated " + string(worst.Worst())
+	}
+	found := fmt.Sprintf("The analysis found %s, %s. The most serious", text.Count(len(d.faults), "root cause"), rating)
 	if len(d.faults) == 1 {
 		found = "The analysis found one root cause, rated " + string(worst.Worst()) + ". It"
 	}
-	if worst.Confidence == check.Likely {
-		found += " is likely, though not confirmed: "
-	} else {
-		found += " is confirmed: "
-	}
-	sentences := []string{found + sentence(d.cut(worst.Summary))}
+	sentences := []string{found + standing(worst) + sentence(d.cut(worst.Summary))}
 	if n := symptomCount(worst); n > 0 {
 		gravest := slices.MaxFunc(worst.Symptoms, func(a, b *run.Tree) int { return a.Worst().Rank() - b.Worst().Rank() })
 		lead := "That explains " + text.Count(n, "further finding") + ", such as: "
@@ -58,26 +57,50 @@ func (d *draft) verdict() []string {
 		}
 		sentences = append(sentences, lead+sentence(d.cut(gravest.Summary)+hedge(gravest.Finding)))
 	}
-	for i, next := range first(d.faults, worstCauses)[1:] {
-		sentences = append(sentences, []string{"Second: ", "Third: "}[i]+sentence(d.cut(next.Summary)+hedge(next.Finding)))
+	return sentences
+}
+
+func (d *draft) runnersUp() (sentences []string) {
+	for i, ordinal := range []string{"second", "third"} {
+		if i+1 < len(d.faults) {
+			sentences = append(sentences, "The "+ordinal+standing(d.faults[i+1])+sentence(d.cut(d.faults[i+1].Summary)))
+		}
 	}
 	return sentences
+}
+
+func standing(cause *run.Tree) string {
+	if cause.Confidence == check.Likely {
+		return " is likely, though not confirmed: "
+	}
+	return " is confirmed: "
 }
 
 func (d *draft) allClear() []string {
 	verdict := "No fault was found in what was collected."
 	switch {
-	case !slices.ContainsFunc(d.result.Analyzers, func(s run.Status) bool { return s.Outcome == run.Clean || s.Outcome == run.Found }):
+	case d.outcomes(run.Clean)+d.outcomes(run.Found) == 0:
 		verdict = "No check could be completed on it."
 	case len(d.selection()) > 0:
 		verdict = "No fault was found within the selection."
 	case len(d.result.Case.Damage) > 0:
 		verdict = "No fault was found in the part that could be read."
+	case 2*d.outcomes(run.WasSkipped) > len(d.result.Analyzers):
+		verdict = "No fault was found, but too little was collected for most checks to run."
 	}
 	if len(d.minor) == 0 {
 		return []string{verdict}
 	}
 	return []string{verdict, "For information, the report lists " + text.Count(len(d.minor), "minor finding") + "."}
+}
+
+func (d *draft) outcomes(outcome run.Outcome) (count int) {
+	for _, status := range d.result.Analyzers {
+		if status.Outcome == outcome {
+			count++
+		}
+	}
+	return count
 }
 
 // selection says how the findings were filtered.

@@ -43,6 +43,9 @@ func episodes(c *bundle.Case, entries []timeline.Entry) (folded []episode) {
 	}
 	latest, members := map[likeness]int{}, map[member]bool{}
 	for _, e := range entries {
+		if e.Sort == timeline.Condition && e.Milestone && !e.Warning {
+			e.Text = "became Ready"
+		}
 		key, workload := likeness{e.Sort, e.Object.Kind.Ref(e.Object.Namespace, ""), digitless(e.Text)}, run.Object{}
 		if pod := c.Object(e.Object); pod != nil && pod.Kind == kinds.Pod {
 			key.fellows = c.WorkloadOf(pod)
@@ -121,22 +124,22 @@ func tellingFirst(all []episode, causes []*run.Tree) (telling []episode) {
 }
 
 func (d *draft) timeline(causes []*run.Tree) (moments []Moment, note string) {
-	shown := d.Episodes
-	if !d.options.Full {
-		shown = first(d.telling, d.moments)
-	}
-	for i, cause := range causes {
+	shown := first(d.Episodes, d.moments)
+	for i, cause := range first(causes, d.moments/2) {
 		if !cause.Since.IsZero() {
 			moments = append(moments, Moment{
-				Time: cause.Since, End: cmp.Or(cause.Until, bundle.Later(cause.Since, d.result.Case.CollectedAt)), Onset: cause.Worst(),
-				Subject: fmt.Sprint("Root cause ", i+1), Text: "First sign: " + d.brief(cause.Summary),
+				Time: cause.Since, End: cmp.Or(cause.Until, bundle.Later(cause.Since, d.result.Case.CollectedAt)), Onset: true,
+				Subject: fmt.Sprint("Root cause ", i+1), Text: "First sign: " + d.brief(cause.Summary), Label: fmt.Sprintf("%d. %s", i+1, d.brief(cause.Summary)),
 			})
 		}
 	}
 	for _, e := range shown {
 		moment := Moment{Time: e.Time, End: e.End, Warning: e.Warning, Text: d.brief(e.Text)}
-		if o := e.Objects[0]; o.Name != "" {
-			moment.Subject = d.brief(o.Ref().String())
+		moment.Label = moment.Text
+		if o := e.Objects[0]; e.Sort == timeline.Upgrade {
+			moment.Subject = "Cluster"
+		} else if o.Name != "" {
+			moment.Subject, moment.Label = d.brief(o.Ref().String()), text.Cut(cmp.Or(e.Workload.Name, o.Name), labelLength/2)+": "+headline(moment.Text)
 		}
 		if others := len(e.Objects) - 1; others > 0 {
 			moment.Subject += fmt.Sprintf(" and %d more", others)
@@ -147,8 +150,8 @@ func (d *draft) timeline(causes []*run.Tree) (moments []Moment, note string) {
 		moments = append(moments, moment)
 	}
 	slices.SortStableFunc(moments, func(a, b Moment) int { return a.Time.Compare(b.Time) })
-	if len(moments) == 0 {
-		return nil, ""
+	if len(moments) == 0 || len(causes) == 0 {
+		return moments, "" // a healthy cluster's passing warnings are not worth a count
 	}
-	return moments, leftOut(len(d.Episodes)-len(shown), "entry")
+	return moments, leftOut(d.episodeCount-len(shown), "entry")
 }

@@ -19,12 +19,24 @@ type Site struct {
 // SiteOf gathers the names from wherever they stand, since the Nodes themselves may not have been collected.
 func SiteOf(c *bundle.Case) Site {
 	status := field(c, kinds.Infrastructure, "status")
+	ids := texts(status.Get("[platformStatus.gcp.projectID,platformStatus.azure.resourceGroupName,platformStatus.azure.networkResourceGroupName]"))
 	return Site{
 		Hosts:   distinct(hostNames(c)),
 		Domains: distinct(domainNames(c)),
-		IDs: distinct(texts(status.Get(
-			"[infrastructureName,platformStatus.gcp.projectID,platformStatus.azure.resourceGroupName,platformStatus.azure.networkResourceGroupName]"))),
+		IDs:     distinct(append(ids, infrastructureIDs(status.Get("infrastructureName").Str)...)),
 	}
+}
+
+// infrastructureIDs gives the ID, which is the cluster's name and a random suffix, and those of its parts that
+// are no ordinary word: a name that was shortened to fit may hold only a part.
+func infrastructureIDs(id string) []string {
+	name, ids := id[:max(strings.LastIndexByte(id, '-'), 0)], []string{id}
+	for _, part := range append(strings.Split(id, "-"), name) {
+		if len(part) >= 5 && strings.ContainsAny(part, "-0123456789") && strings.ContainsFunc(part, isLetter) {
+			ids = append(ids, part)
+		}
+	}
+	return ids
 }
 
 func hostNames(c *bundle.Case) (names []string) {
@@ -32,10 +44,12 @@ func hostNames(c *bundle.Case) (names []string) {
 		kinds.Node:       `[metadata.name,metadata.labels.kubernetes\.io/hostname,status.addresses.#.address].@flatten`,
 		kinds.Machine:    "[metadata.name,status.nodeRef.name,status.addresses.#.address].@flatten",
 		kinds.HostSubnet: "host",
-		kinds.Pod:        "spec.nodeName",
 		{Group: "metal3.io", Name: "BareMetalHost"}: "[metadata.name,status.hardware.hostname]",
 	} {
 		names = append(names, slices.Concat(bundle.Map(c.Objects(kind), func(o *bundle.Object) ([]string, bool) { return texts(o.Get(path)), true })...)...)
+	}
+	for _, pod := range c.Pods() {
+		names = append(names, pod.Spec.NodeName)
 	}
 	for _, event := range c.Warnings() {
 		if names = append(names, event.Host); event.Regarding.Kind.Name == kinds.Node.Name {
