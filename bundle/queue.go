@@ -33,3 +33,12 @@ func CasesAt(path string) ([]string, error) {
 	}
 	return cases, nil
 }
+
+// SizeAt is the number of bytes that Open would read at a path, or 0 if it cannot be opened.
+func SizeAt(path string) int64 {
+	input, err := archive.Find(path, nil, archive.DefaultLimits, nil)
+	if err != nil {
+		return 0
+	}
+	return input.Size
+}

@@ -18,6 +18,8 @@ import (
 // Entry is one line of NDJSON. Later versions read it back, so fields are only ever added.
 type Entry struct {
 	Identity
+	// Size tells the case from another that is later put in its place.
+	Size  int64  `json:"size,omitempty"`
 	Error string `json:"error,omitempty"`
 	// Retry marks an error of the run, not of the case, such as a timeout or a full disk.
 	Retry  bool   `json:"retry,omitempty"`

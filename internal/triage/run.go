@@ -62,7 +62,7 @@ func (r Runner) entryOf(ctx context.Context, c Case) *Entry {
 		ctx, release = context.WithTimeoutCause(ctx, r.Timeout, errTimeout)
 		defer release()
 	}
-	entry := &Entry{Identity: c.Identity, Result: noResult()}
+	entry := &Entry{Identity: c.Identity, Size: bundle.SizeAt(c.onDisk), Result: noResult()}
 	err := r.analyze(ctx, c, entry)
 	switch {
 	case errors.Is(err, errTimeout):

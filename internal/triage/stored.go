@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/inquest/inquest/analyzers/run"
+	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/store"
 )
 
@@ -38,7 +39,7 @@ func (t *Table) Resume(file *os.File, out io.Writer, cases []Case, filter run.Fi
 		if r == nil {
 			r = moved[c.Name]
 		}
-		if r == nil || r.retry {
+		if r == nil || r.retry || r.size != bundle.SizeAt(c.onDisk) {
 			left = append(left, c)
 			continue
 		}

@@ -24,6 +24,7 @@ type Table struct {
 
 type row struct {
 	Identity
+	size                    int64
 	cluster, version        string
 	collected               time.Time
 	critical, warning, info int
@@ -45,7 +46,7 @@ func (t *Table) Add(e *Entry) (kept bool) {
 		return false
 	}
 	r := &row{
-		Identity: e.Identity, cluster: cell(e.Case.ClusterID), version: cell(e.Case.Version), collected: e.Case.CollectedAt,
+		Identity: e.Identity, size: e.Size, cluster: cell(e.Case.ClusterID), version: cell(e.Case.Version), collected: e.Case.CollectedAt,
 		critical: e.Count(check.Critical), warning: e.Count(check.Warning), info: e.Count(check.Info),
 		unreadable: e.Error != "" && len(e.Case.Bundles) == 0, retry: e.Retry,
 	}
