@@ -1,7 +1,6 @@
 package check
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -67,50 +66,4 @@ func (s State) OfEach(refs []bundle.Ref) []Fact {
 		facts[i] = s.Of(ref)
 	}
 	return facts
-}
-
-// Meaning is what a message means if it holds one of the phrases.
-type Meaning struct {
-	Phrases    []string
-	Cause, Fix string
-}
-
-// MeaningOf gives the first meaning that fits the message.
-func MeaningOf(message string, tables ...[]Meaning) (Meaning, bool) {
-	for _, m := range slices.Concat(tables...) {
-		if slices.ContainsFunc(m.Phrases, func(phrase string) bool { return strings.Contains(message, phrase) }) {
-			return m, true
-		}
-	}
-	return Meaning{}, false
-}
-
-// LookupErrors, and the tables after it, read the errors of Go's network and registry clients.
-var LookupErrors = []Meaning{{
-	[]string{"no such host", "server misbehaving", "failure in name resolution", "dial tcp: lookup "},
-	"A host name does not resolve.", "Check the DNS record of the name in the message, and the DNS server that was asked for it.",
-}}
-
-// ConnectionErrors are those of a connection to an address that did resolve.
-var ConnectionErrors = []Meaning{
-	{[]string{"certificate has expired or is not yet valid"},
-		"A certificate is outside its period of validity: it has expired, or a clock is wrong.", "Compare the dates in the message with the real time, then renew the certificate or set the clock."},
-	{[]string{"certificate signed by unknown authority"},
-		"The server's certificate is signed by an authority that the client does not trust.", "Add the authority that signed it to the trusted CA bundle, and make sure that the server sends its whole chain."},
-	{[]string{"certificate is valid for"},
-		"The server presents a certificate for another name.", "Check that the name leads to the right server, and that its certificate lists that name."},
-	{[]string{"proxyconnect"},
-		"The connection to the proxy fails.", "Check the proxy's address, and that internal addresses are listed in noProxy."},
-	{[]string{"connection refused"},
-		"The connection is refused: nothing listens at that address.", "Check that the server at the address in the message, and any load balancer in front of it, is running."},
-	{[]string{"no route to host", "network is unreachable", "i/o timeout", "Client.Timeout exceeded"},
-		"The address does not answer.", "Check the route, firewall and load balancer on the way to the address in the message."},
-}
-
-// RegistryErrors are a registry's refusals.
-var RegistryErrors = []Meaning{
-	{[]string{"unauthorized", "authentication required", "invalid username/password"},
-		"The registry does not accept the pull secret.", "Put a valid entry for that registry in the pull secret."},
-	{[]string{"manifest unknown", "name unknown"},
-		"The registry does not have that image.", "Check the image's name and digest, and that a mirror registry holds the whole release."},
 }

@@ -104,7 +104,7 @@ func explainOperator(c *bundle.Case, f *check.Finding, operator *bundle.Object, 
 // lineWith picks, from a message with a line for each controller, the one that has the meaning.
 func lineWith(message string, meaning check.Meaning) string {
 	for line := range strings.Lines(message) {
-		if _, fits := check.MeaningOf(line, []check.Meaning{meaning}); fits {
+		if check.Mentions(line, meaning.Phrases...) {
 			return line
 		}
 	}

@@ -22,9 +22,7 @@ var (
 func operatorCauses(c *bundle.Case, operator *bundle.Object, message string) []check.Fact {
 	namespaces := namespacesOf(operator)
 	facts := slices.Concat(failedWebhooks(message), namedCauses(c, operator, namespaces, message))
-	says := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
-	}
+	says := func(phrases ...string) bool { return check.Mentions(message, phrases...) }
 	needs := func(name string) {
 		if name != operator.Name {
 			facts = append(facts, check.Down.Of(kinds.ClusterOperator.Ref("", name)))

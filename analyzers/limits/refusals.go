@@ -1,8 +1,6 @@
 package limits
 
 import (
-	"bytes"
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -15,9 +13,6 @@ import (
 	"github.com/inquest/inquest/bundle/kinds"
 	"github.com/inquest/inquest/internal/replay/admission"
 )
-
-// A controller retries a refused pod at least every 17 minutes, so a longer silence means that it has stopped.
-const longestRetry = 30 * time.Minute
 
 var longRunning = []kinds.Kind{kinds.Deployment, kinds.DeploymentConfig, kinds.StatefulSet, kinds.DaemonSet}
 
@@ -48,11 +43,9 @@ func refusals(c *bundle.Case) []*refusal {
 	type refusalsKey struct{}
 	return bundle.Memo(c, refusalsKey{}, func() (all []*refusal) {
 		place := map[bundle.Ref]int{}
-		for _, r := range slices.Concat(refusalsInConditions(c), refusalsInEvents(c)) {
-			if i, seen := place[r.workload]; !seen {
+		for _, reported := range check.Refusals(c) {
+			if r, ok := readRefusal(reported); ok {
 				place[r.workload], all = len(all), append(all, r)
-			} else if all[i].over && !r.over {
-				all[i] = r
 			}
 		}
 		for _, r := range foreseenRefusals(c) {
@@ -66,84 +59,21 @@ func refusals(c *bundle.Case) []*refusal {
 	})
 }
 
-func readRefusal(c *bundle.Case, creator bundle.Ref, message string, source bundle.Source) (*refusal, bool) {
-	parsed, ok := admission.ParseRefusal(message)
+func readRefusal(reported *check.Refusal) (*refusal, bool) {
+	parsed, ok := admission.ParseRefusal(reported.Message)
 	if !ok {
 		return nil, false
 	}
 	// A long message is folded over several lines, of which the violation's is the telling one.
 	words := strings.Fields(parsed.Violations[0].Message)
-	r := &refusal{Refusal: parsed, workload: creator, source: source.Containing(strings.Join(words[:min(len(words), 2)], " "))}
-	o := c.Object(creator)
-	if o != nil {
-		r.workload, r.template = c.WorkloadOf(o), trace.TemplateOf(o)
-	} else if cut := strings.LastIndex(creator.Name, "-"); cut > 0 {
-		above := map[kinds.Kind]kinds.Kind{kinds.ReplicaSet: kinds.Deployment, kinds.ReplicationController: kinds.DeploymentConfig, kinds.Job: kinds.CronJob}
-		if o = c.Object(above[creator.Kind].Ref(creator.Namespace, creator.Name[:cut])); o != nil {
-			r.workload, r.template = o.Ref, trace.TemplateOf(o)
-		}
+	r := &refusal{
+		Refusal: parsed, workload: reported.Workload, deployer: reported.Deployer, last: reported.Last, over: reported.Over,
+		source: reported.Source.Containing(strings.Join(words[:min(len(words), 2)], " ")),
 	}
-	if r.deployer = r.workload.Kind == kinds.DeploymentConfig && strings.HasSuffix(parsed.Name, "-deploy"); r.deployer {
-		r.template = nil
+	if reported.Creator != nil && !r.deployer {
+		r.template = trace.TemplateOf(reported.Creator)
 	}
 	return r, true
-}
-
-func refusalsInConditions(c *bundle.Case) (found []*refusal) {
-	// Owners of pods come first, since the template that counts is theirs.
-	for _, kind := range []kinds.Kind{kinds.ReplicaSet, kinds.ReplicationController, kinds.Deployment, kinds.DeploymentConfig} {
-		found = append(found, bundle.Map(c.Objects(kind), func(o *bundle.Object) (*refusal, bool) {
-			if !bytes.Contains(o.Raw(), []byte("ReplicaFailure")) {
-				return nil, false
-			}
-			failure, _ := o.Condition("ReplicaFailure")
-			if wanted := o.Get("spec.replicas"); failure.Status != "True" || wanted.Exists() && wanted.Int() == 0 {
-				return nil, false
-			}
-			return readRefusal(c, o.Ref, failure.Message, failure.Source.At("message"))
-		})...)
-	}
-	return found
-}
-
-func refusalsInEvents(c *bundle.Case) (found []*refusal) {
-	seen := map[bundle.Ref]bool{}
-	for _, event := range slices.Backward(c.Warnings()) {
-		if seen[event.Regarding] {
-			continue
-		}
-		if r, ok := readRefusal(c, event.Regarding, event.Message, event.Source()); ok {
-			seen[event.Regarding] = true
-			r.last, r.over = event.Last, refusalOver(c, event, r)
-			found = append(found, r)
-		}
-	}
-	return found
-}
-
-func refusalOver(c *bundle.Case, event *bundle.Event, r *refusal) bool {
-	if r.deployer && c.Pod(r.workload.Namespace, r.Name) != nil {
-		return true
-	}
-	if o := cmp.Or(c.Object(event.Regarding), c.Object(r.workload)); o != nil && !r.deployer && o.Get("status").Exists() {
-		wanted, made := o.Get("spec.replicas"), o.Get("status.replicas")
-		switch o.Kind {
-		case kinds.Deployment, kinds.DeploymentConfig:
-			made = o.Get("status.updatedReplicas")
-		case kinds.DaemonSet:
-			wanted, made = o.Get("status.desiredNumberScheduled"), o.Get("status.currentNumberScheduled")
-		case kinds.Job:
-			if o.Get("status.completionTime").Exists() {
-				return true
-			}
-		}
-		if wanted.Exists() && bundle.TemplatePath(o.Kind) != nil {
-			return made.Int() >= wanted.Int()
-		}
-	}
-	createdSince := func(e *bundle.Event) bool { return e.Reason == "SuccessfulCreate" && e.Last.After(event.Last) }
-	return check.Older(event.Object, event.Last, longestRetry) || slices.ContainsFunc(c.EventsFor(event.Regarding), createdSince) ||
-		bundle.TemplatePath(event.Regarding.Kind) != nil && c.Absent(event.Regarding)
 }
 
 // foreseenRefusals replays the workloads that a LimitRange or a configured override could stop.

@@ -35,9 +35,9 @@ var machineNotRunning = &check.Analyzer{
 }
 
 var providerErrors = []check.Meaning{
-	{Phrases: []string{"Can't find created instance", "can't find created instance", "InstanceMissing", "nstance not found"},
+	{Phrases: []string{"can't find created instance", "InstanceMissing", "instance not found"},
 		Cause: "Its instance was removed outside the cluster.", Fix: "Delete the Machine, so that its MachineSet creates another."},
-	{Phrases: []string{"uota", "QUOTA", "LimitExceeded"},
+	{Phrases: []string{"quota", "LimitExceeded"},
 		Cause: "The cloud account's quota does not allow another instance.", Fix: "Raise the quota, then delete the Machine so that it is created again."},
 	{Phrases: []string{"InsufficientInstanceCapacity", "RESOURCE_POOL_EXHAUSTED", "SkuNotAvailable", "AllocationFailed", "No available BareMetalHost"},
 		Cause: "The provider has no capacity of that type in that place.", Fix: "Choose another instance type or zone in the MachineSet, or add hosts, then delete the Machine."},
@@ -64,7 +64,7 @@ func explainMachine(c *bundle.Case, f *check.Finding, m *bundle.Object) string {
 		explainProviderError(c, f, failure, m.At("status", "errorMessage"))
 		return "in error"
 	case phase == "Running":
-		if _, off := check.MeaningOf(strings.ToLower(instance), []check.Meaning{{Phrases: []string{"stopped", "terminated", "poweredoff", "deallocated", "shutoff"}}}); !off {
+		if !check.Mentions(instance, "stopped", "terminated", "poweredoff", "deallocated", "shutoff") {
 			return ""
 		}
 		f.Cause, f.Fix = "The provider gives the state of its instance as "+check.Quote(instance)+".", "Start the instance, or delete the Machine so that it is replaced."

@@ -95,12 +95,12 @@ func evictedFor(c *bundle.Case, n *bundle.Node, s shortage) (evicted []*bundle.P
 	if s.resource == "" {
 		return nil
 	}
-	words := []check.Meaning{{Phrases: []string{"low on resource: " + string(s.resource)}}}
+	words := []string{"low on resource: " + string(s.resource)}
 	if s.state == check.DiskPressure {
-		words = append(words, check.Meaning{Phrases: []string{"DiskPressure", "nodefs", "imagefs", "inodes"}})
+		words = append(words, "DiskPressure", "nodefs", "imagefs", "inodes")
 	}
 	for _, pod := range c.PodsOn(n.Name) {
-		if _, fits := check.MeaningOf(pod.Status.Message, words); fits && pod.Status.Reason == "Evicted" {
+		if pod.Status.Reason == "Evicted" && check.Mentions(pod.Status.Message, words...) {
 			evicted = append(evicted, pod)
 		}
 	}

@@ -18,7 +18,7 @@ var olmErrors = []check.Meaning{
 		Cause: "A CSV of the same package, left from an earlier install, is in the way.", Fix: "Delete that CSV and the Subscription, then create the Subscription again. The operator's custom resources stay."},
 	{Phrases: []string{"no operators found"},
 		Cause: "The catalog does not have the package, channel or version that the Subscription names.", Fix: "Set the Subscription's name, channel and source to what the package manifest lists."},
-	{Phrases: []string{"undle unpacking failed", "BundleUnpackFailed", "Job was active longer than specified deadline"},
+	{Phrases: []string{"bundle unpacking failed", "BundleUnpackFailed", "Job was active longer than specified deadline"},
 		Cause: "The job that unpacks the operator's bundle did not finish, most often because its image cannot be pulled.", Fix: "Make the bundle image reachable. Then delete the failed job and its ConfigMap in the catalog's namespace, and create the Subscription again."},
 	{Phrases: []string{"risk of data loss", "error validating existing CRs"},
 		Cause: "The new version's CRD does not fit the custom resources that are stored.", Fix: "Migrate or correct those resources, then delete the InstallPlan so that OLM makes another."},

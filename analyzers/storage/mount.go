@@ -32,37 +32,37 @@ const (
 	nodeFull      = "the node is out of space"
 )
 
-var mountReadings = []workloads.Reading{
-	{Marks: []string{"multi-attach", "already attached", "volumeinuse"}, What: heldElsewhere,
-		Why: "The volume can be attached to only one node at a time.",
-		Fix: "Stop the pod that uses it on the other node, or recover that node. A Deployment with such a volume needs one replica and the Recreate strategy."},
-	{Marks: []string{"not found in the list of registered csi drivers", "does not contain driver", "csi.sock"}, What: noDriver,
-		Why: "The kubelet cannot reach the driver's node plugin.", Fix: "Get the driver's DaemonSet pod running on that node; check its tolerations if it has none there."},
-	{Marks: []string{"non-existent config key", "non-existent secret key"}, What: "it lists a key that does not exist",
-		Why: "The volume's items name a key that the ConfigMap or Secret lacks.", Fix: "Add the key, or correct the volume's items."},
-	{Marks: []string{"hostpath type check failed"}, What: "its path on the node is missing or of another type", Fix: "Create the path on the node, or correct the hostPath's type."},
-	{Marks: []string{"access denied by server"}, What: "the NFS server denies this node", Fix: "Add the node's address to the export on the NFS server."},
-	{Marks: []string{"failed to resolve server"}, What: "the server's name does not resolve", Fix: "Check the server's name, and that the node can resolve it."},
-	{Marks: []string{"no space left on device"}, What: nodeFull, Fix: "Free or enlarge the node's disk."},
-	{Marks: []string{"fsck", "bad superblock", "structure needs cleaning"}, What: "its file system cannot be read",
-		Why: "The file system is damaged or of another type, or the node lacks its mount helper.", Fix: "Take a snapshot of the volume before any repair, then check it from the node."},
-	{Marks: []string{"connection timed out", "connection refused", "no route to host"}, What: "the node cannot reach the storage",
+var mountReadings = []check.Meaning{
+	{Phrases: []string{"multi-attach", "already attached", "volumeinuse"}, What: heldElsewhere,
+		Cause: "The volume can be attached to only one node at a time.",
+		Fix:   "Stop the pod that uses it on the other node, or recover that node. A Deployment with such a volume needs one replica and the Recreate strategy."},
+	{Phrases: []string{"not found in the list of registered csi drivers", "does not contain driver", "csi.sock"}, What: noDriver,
+		Cause: "The kubelet cannot reach the driver's node plugin.", Fix: "Get the driver's DaemonSet pod running on that node; check its tolerations if it has none there."},
+	{Phrases: []string{"non-existent config key", "non-existent secret key"}, What: "it lists a key that does not exist",
+		Cause: "The volume's items name a key that the ConfigMap or Secret lacks.", Fix: "Add the key, or correct the volume's items."},
+	{Phrases: []string{"hostpath type check failed"}, What: "its path on the node is missing or of another type", Fix: "Create the path on the node, or correct the hostPath's type."},
+	{Phrases: []string{"access denied by server"}, What: "the NFS server denies this node", Fix: "Add the node's address to the export on the NFS server."},
+	{Phrases: []string{"failed to resolve server"}, What: "the server's name does not resolve", Fix: "Check the server's name, and that the node can resolve it."},
+	{Phrases: []string{"no space left on device"}, What: nodeFull, Fix: "Free or enlarge the node's disk."},
+	{Phrases: []string{"fsck", "bad superblock", "structure needs cleaning"}, What: "its file system cannot be read",
+		Cause: "The file system is damaged or of another type, or the node lacks its mount helper.", Fix: "Take a snapshot of the volume before any repair, then check it from the node."},
+	{Phrases: []string{"connection timed out", "connection refused", "no route to host"}, What: "the node cannot reach the storage",
 		Fix: "Check that the storage server is up, and the network and firewall between the node and it."},
-	{Marks: []string{"failed to sync secret cache", "failed to sync configmap cache", "failed to fetch token"}, What: "the kubelet cannot get its content from the API server",
+	{Phrases: []string{"failed to sync secret cache", "failed to sync configmap cache", "failed to fetch token"}, What: "the kubelet cannot get its content from the API server",
 		Fix: "Check the node's connection to the API server."},
-	{Marks: []string{"unmounted volumes="}, What: "the kubelet times out waiting for it", Fix: "Read the kubelet's journal on that node, and the log of the volume's driver."},
+	{Phrases: []string{"unmounted volumes="}, What: "the kubelet times out waiting for it", Fix: "Read the kubelet's journal on that node, and the log of the volume's driver."},
 	{What: "the attempt fails", Fix: "Correct what that message reports; the kubelet keeps trying."},
 }
 
 func mountFinding(c *bundle.Case, pod *workloads.TroubledPod) check.Finding {
 	e, f := pod.Event, pod.Finding()
-	reading := workloads.Read(e.Message, mountReadings)
+	reading := check.Read(e.Message, mountReadings)
 	volume := "a volume"
-	if name := workloads.QuotedAfter(e.Message, "for volume"); name != "" {
+	if name := check.QuotedAfter(e.Message, "for volume"); name != "" {
 		volume = "volume " + name
 	}
 	pod.Headline(&f, "cannot", "cannot", " mount a volume: "+reading.What)
-	f.Cause = strings.TrimSpace("The pod has been stuck creating on node "+pod.Spec.NodeName+check.Lasting(pod.Object, pod.Created())+", waiting for "+volume+". "+reading.Why) +
+	f.Cause = strings.TrimSpace("The pod has been stuck creating on node "+pod.Spec.NodeName+check.Lasting(pod.Object, pod.Created())+", waiting for "+volume+". "+reading.Cause) +
 		" The error is " + check.Quote(workloads.Ending(e.Message)) + "."
 	f.Fix, f.Evidence, f.Because = reading.Fix, []bundle.Source{e.Source()}, pod.ClaimsDown()
 	switch {
@@ -86,7 +86,7 @@ func mountFinding(c *bundle.Case, pod *workloads.TroubledPod) check.Finding {
 		f.Because = append(f.Because, driverDown(c, driver, pod.Spec.NodeName)...)
 	case reading.What == nodeFull:
 		f.Because = append(f.Because, check.DiskPressure.Of(pod.NodeRef()))
-	case slices.Contains(reading.Marks, "failed to resolve server"):
+	case slices.Contains(reading.Phrases, "failed to resolve server"):
 		f.Because = append(f.Because, check.LookupsFail.Of(pod.NodeRef()))
 	}
 	return f

@@ -83,7 +83,7 @@ func (cl *claim) explain(f *check.Finding) (why string) {
 		}
 		return cl.explainNoVolume(f)
 	case failure != nil:
-		reading := workloads.Read(failure.Message, provisionReadings)
+		reading := check.Read(failure.Message, provisionReadings)
 		f.Subject = cl.className + ": " + reading.What
 		f.Cause += "The provisioner of class " + cl.className + " reports " + check.Quote(workloads.Ending(failure.Message)) + "."
 		f.Fix, f.Evidence = reading.Fix, []bundle.Source{failure.Source()}
@@ -106,12 +106,12 @@ func (cl *claim) explain(f *check.Finding) (why string) {
 	return "no volume has been provisioned"
 }
 
-var provisionReadings = []workloads.Reading{
-	{Marks: []string{"quota", "limitexceeded", "resourceexhausted", "not enough", "insufficient"}, What: "the storage backend is out of space or quota",
+var provisionReadings = []check.Meaning{
+	{Phrases: []string{"quota", "limitexceeded", "resourceexhausted", "not enough", "insufficient"}, What: "the storage backend is out of space or quota",
 		Fix: "Raise the quota or add capacity at the storage backend, or ask for less."},
-	{Marks: []string{"unauthorized", "permissiondenied", "accessdenied", "not authorized", "unauthenticated", "authorizationfailed", "incorrect user name"}, What: "the storage backend refuses the provisioner",
+	{Phrases: []string{"unauthorized", "permissiondenied", "accessdenied", "not authorized", "unauthenticated", "authorizationfailed", "incorrect user name"}, What: "the storage backend refuses the provisioner",
 		Fix: "Renew the account that the storage driver uses, or grant it the right to create volumes."},
-	{Marks: []string{"access mode", "accessmode", "volume capabilit"}, What: "its class does not support that access mode",
+	{Phrases: []string{"access mode", "accessmode", "volume capabilit"}, What: "its class does not support that access mode",
 		Fix: "Create the claim again with an access mode that the class supports, or with a class for shared file storage."},
 	{What: "provisioning fails", Fix: "Correct what that message reports; the provisioner keeps trying."},
 }

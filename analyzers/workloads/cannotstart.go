@@ -16,42 +16,42 @@ var cannotStart = &check.Analyzer{
 	Run:   reportPods(lacksReference, cannotCreate, stuckStarting),
 }
 
-var startReadings = []Reading{
-	{Marks: []string{"non-numeric user"}, What: "its user cannot be checked",
-		Why: "The pod demands runAsNonRoot, and the image gives its user by name.", Fix: "Set a numeric runAsUser, or a numeric USER in the image."},
-	{Marks: []string{"runasnonroot", "breaks non-root policy"}, What: "it would run as root",
-		Why: "The pod demands runAsNonRoot, and the container's user is root.", Fix: "Set runAsUser to another user, or build the image with one."},
-	{Marks: []string{"poststart", "prestarthook", "precreatehook"}, What: "a hook fails",
-		Why: "The kubelet stops a container whose start hook fails.", Fix: "Correct the hook, or remove it."},
-	{Marks: []string{"no space left on device"}, What: "the node is out of space",
-		Why: "The runtime cannot write on the node.", Fix: "Free or enlarge the node's container storage."},
-	{Marks: []string{"error mounting", "subpath", "not a directory"}, What: "a volume cannot be put in place",
-		Why: "A volumeMount does not fit what is in the volume or in the image.", Fix: "Check the mountPath and subPath: a file can only be mounted on a file."},
-	{Marks: []string{"executable file", "no command specified", "exec: "}, What: "its command cannot be run",
-		Why: "The command is not in the image, or is not executable.", Fix: "Correct the container's command, or use an image that has it."},
-	{Marks: []string{"name is reserved", "is already in use", "deadline exceeded"}, What: "the runtime does not finish creating it",
-		Why: "An earlier attempt timed out, as happens on an overloaded node or while a large volume is relabelled.", Fix: "Check the load and the container runtime's journal on the node."},
-	{Marks: []string{"memory limit", "oom-killed"}, What: "its memory limit is too low to start",
-		Why: "The runtime itself needs some megabytes within the limit.", Fix: "Raise the memory limit, and check its unit: m means thousandths of a byte."},
-	{What: "the kubelet reports an error", Why: "The container's program never ran.", Fix: "Correct what that message reports."},
+var startReadings = []check.Meaning{
+	{Phrases: []string{"non-numeric user"}, What: "its user cannot be checked",
+		Cause: "The pod demands runAsNonRoot, and the image gives its user by name.", Fix: "Set a numeric runAsUser, or a numeric USER in the image."},
+	{Phrases: []string{"runasnonroot", "breaks non-root policy"}, What: "it would run as root",
+		Cause: "The pod demands runAsNonRoot, and the container's user is root.", Fix: "Set runAsUser to another user, or build the image with one."},
+	{Phrases: []string{"poststart", "prestarthook", "precreatehook"}, What: "a hook fails",
+		Cause: "The kubelet stops a container whose start hook fails.", Fix: "Correct the hook, or remove it."},
+	{Phrases: []string{"no space left on device"}, What: "the node is out of space",
+		Cause: "The runtime cannot write on the node.", Fix: "Free or enlarge the node's container storage."},
+	{Phrases: []string{"error mounting", "subpath", "not a directory"}, What: "a volume cannot be put in place",
+		Cause: "A volumeMount does not fit what is in the volume or in the image.", Fix: "Check the mountPath and subPath: a file can only be mounted on a file."},
+	{Phrases: []string{"executable file", "no command specified", "exec: "}, What: "its command cannot be run",
+		Cause: "The command is not in the image, or is not executable.", Fix: "Correct the container's command, or use an image that has it."},
+	{Phrases: []string{"name is reserved", "is already in use", "deadline exceeded"}, What: "the runtime does not finish creating it",
+		Cause: "An earlier attempt timed out, as happens on an overloaded node or while a large volume is relabelled.", Fix: "Check the load and the container runtime's journal on the node."},
+	{Phrases: []string{"memory limit", "oom-killed"}, What: "its memory limit is too low to start",
+		Cause: "The runtime itself needs some megabytes within the limit.", Fix: "Raise the memory limit, and check its unit: m means thousandths of a byte."},
+	{What: "the kubelet reports an error", Cause: "The container's program never ran.", Fix: "Correct what that message reports."},
 }
 
 func explainStartError(p *TroubledPod, f *check.Finding) {
 	c := p.container
 	message, source := c.startError()
 	reason := c.waiting().Reason
-	reading := Read(reason+" "+message, startReadings)
+	reading := check.Read(reason+" "+message, startReadings)
 	if c.neverRan() {
 		reason = c.exit().Reason
 	}
 	p.Headline(f, "cannot", "cannot", " start "+c.String()+": "+reading.What)
-	f.Cause = capital(c.String()) + " is in " + reason + ". " + reading.Why
+	f.Cause = capital(c.String()) + " is in " + reason + ". " + reading.Cause
 	if message != "" {
 		f.Cause += " The error is " + check.Quote(Ending(message)) + "."
 	}
 	f.Fix = reading.Fix
 	f.Evidence = []bundle.Source{source}
-	if mentions(message, "no space left on device") {
+	if check.Mentions(message, "no space left on device") {
 		f.Because = []check.Fact{check.DiskPressure.Of(p.NodeRef())}
 	}
 }

@@ -52,8 +52,8 @@ func (p *TroubledPod) explainExit(f *check.Finding) (short string) {
 		f.Fix = "Look for an out-of-memory kill in the kernel log of node " + p.Spec.NodeName + ", and read the log of that run:"
 		f.Because = []check.Fact{check.OOMKilled.Of(p.NodeRef()), check.MemoryPressure.Of(p.NodeRef())}
 	case words.blames:
-		reading := Read(words.text, p.exitReadings(words.text))
-		f.Cause += "It wrote " + words.quoted + "." + reading.Why
+		reading := check.Read(words.text, p.exitReadings(words.text))
+		f.Cause += "It wrote " + words.quoted + "." + reading.Cause
 		f.Fix = reading.Fix + " For the lines that lead up to it, run:"
 		f.Because = p.behind(words.text)
 		short += " after " + text.Cut(words.quoted[:len(words.quoted)-len("”")], 100) + "”"
@@ -88,19 +88,19 @@ func (p *TroubledPod) logsCommand() string {
 	return p.Command("logs", p.Name, "-c", p.container.Name, "--previous")
 }
 
-func (p *TroubledPod) exitReadings(line string) []Reading {
+func (p *TroubledPod) exitReadings(line string) []check.Meaning {
 	switch {
 	case failedLookup(line):
-		return []Reading{{Why: " A name that it needs does not resolve.", Fix: "Check that the name is right and that this pod can resolve it."}}
+		return []check.Meaning{{Cause: " A name that it needs does not resolve.", Fix: "Check that the name is right and that this pod can resolve it."}}
 	case apiTimeout(line):
-		return []Reading{{Why: " It gave up after the API server did not answer in time.", Fix: "Check the API server and etcd, and the network from this node to them."}}
+		return []check.Meaning{{Cause: " It gave up after the API server did not answer in time.", Fix: "Check the API server and etcd, and the network from this node to them."}}
 	}
-	return []Reading{
-		{Marks: []string{"exec format error"}, Why: " The program was built for another processor, or is a script with no #! line.", Fix: "Use an image for this node's architecture."},
-		{Marks: []string{"outofmemoryerror", "heap out of memory"}, Why: " The program ran out of its own heap.", Fix: "Raise the heap size, and the container's memory limit with it."},
-		{Marks: []string{"address already in use"}, Why: " Another process holds its port.", Fix: "Stop the other process, or give this one another port."},
-		{Marks: []string{"no space left on device"}, Why: " A file system that it writes to is full.", Fix: "Free or enlarge that volume."},
-		{Marks: []string{"permission denied", "operation not permitted"}, Fix: "Give the container's user access to what that line names."},
+	return []check.Meaning{
+		{Phrases: []string{"exec format error"}, Cause: " The program was built for another processor, or is a script with no #! line.", Fix: "Use an image for this node's architecture."},
+		{Phrases: []string{"outofmemoryerror", "heap out of memory"}, Cause: " The program ran out of its own heap.", Fix: "Raise the heap size, and the container's memory limit with it."},
+		{Phrases: []string{"address already in use"}, Cause: " Another process holds its port.", Fix: "Stop the other process, or give this one another port."},
+		{Phrases: []string{"no space left on device"}, Cause: " A file system that it writes to is full.", Fix: "Free or enlarge that volume."},
+		{Phrases: []string{"permission denied", "operation not permitted"}, Fix: "Give the container's user access to what that line names."},
 		{Fix: "Correct what that line reports."},
 	}
 }

@@ -28,18 +28,18 @@ const (
 	evictedDisk     = "from a node short of disk space"
 )
 
-var evictionReadings = []Reading{
-	{Marks: []string{"exceeds the limit", "exceeds the total limit", "exceeded its local ephemeral storage limit"}, What: evictedOwnLimit,
+var evictionReadings = []check.Meaning{
+	{Phrases: []string{"exceeds the limit", "exceeds the total limit", "exceeded its local ephemeral storage limit"}, What: evictedOwnLimit,
 		Fix: "Raise the ephemeral-storage limit or the emptyDir's sizeLimit, or write that data to a persistent volume."},
-	{Marks: []string{"resource: memory", "memorypressure"}, What: evictedMemory,
+	{Phrases: []string{"resource: memory", "memorypressure"}, What: evictedMemory,
 		Fix: "Give the pods on that node memory requests that match their use, or add memory."},
-	{Marks: []string{"ephemeral-storage", "diskpressure", "inodes", "nodefs", "imagefs"}, What: evictedDisk,
+	{Phrases: []string{"ephemeral-storage", "diskpressure", "inodes", "nodefs", "imagefs"}, What: evictedDisk,
 		Fix: "Free or enlarge the node's disk, and find the pod that fills it with logs or temporary files."},
 	{What: "by the kubelet", Fix: "Relieve the node of what that message names."},
 }
 
 func explainEviction(p *TroubledPod, f *check.Finding) {
-	reading := Read(p.Status.Message, evictionReadings)
+	reading := check.Read(p.Status.Message, evictionReadings)
 	ended := p.ended()
 	p.past(f, cmp.Or(ended, p.started()))
 	if ended.IsZero() && p.underPressure() {

@@ -121,7 +121,7 @@ func stackFrame(line string) bool {
 
 // collectorNote reports whether a line is what the kubelet or the client answered in place of a log.
 func collectorNote(line string) bool {
-	return mentions(line, "unable to retrieve container logs for", "previous terminated container", "is waiting to start:",
+	return check.Mentions(line, "unable to retrieve container logs for", "previous terminated container", "is waiting to start:",
 		"failed to try resolving symlinks in path", "failed to open log file", "failed to get container status", "/containerlogs/",
 		"error from server: get ", "unable to retrieve logs", "an error occurred when try to find container",
 		"failed to create fsnotify watcher", "could not find container", "error: no such container", "is terminated and has no logs") ||

@@ -55,7 +55,7 @@ func stuckNamespace(c *bundle.Case, namespace *bundle.Object, deleted time.Time)
 			f.Because = append(f.Because, check.Down.Of(service))
 		} else if held.Type == string(corev1.NamespaceFinalizersRemaining) {
 			why = cmp.Or(why, ": finalizers hold objects in it")
-		} else if webhook := QuotedAfter(held.Message, "failed calling webhook"); webhook != "" {
+		} else if webhook := check.QuotedAfter(held.Message, "failed calling webhook"); webhook != "" {
 			f.Because = append(f.Because, check.WebhookFails.Of(check.Webhook(webhook)))
 		}
 	}

@@ -60,11 +60,11 @@ func explainUnready(p *TroubledPod, f *check.Finding) {
 	f.Cause += capital(c.String()) + " runs, but does not pass its readiness probe" + probeTarget(spec.ReadinessProbe) + "."
 	f.Fix = "Find why the program does not report itself ready."
 	if failure := p.lastEvent("Unhealthy", "Readiness probe"); failure != nil {
-		reading := Read(failure.Message, probeReadings)
-		f.Cause += " The kubelet reports " + check.Quote(Ending(failure.Message)) + "." + reading.Why
+		reading := check.Read(failure.Message, probeReadings)
+		f.Cause += " The kubelet reports " + check.Quote(Ending(failure.Message)) + "." + reading.Cause
 		f.Fix = reading.Fix
 		f.Evidence = []bundle.Source{failure.Source()}
-		if !p.Spec.HostNetwork && mentions(failure.Message, "no route to host", "i/o timeout") {
+		if !p.Spec.HostNetwork && check.Mentions(failure.Message, "no route to host", "i/o timeout") {
 			f.Because = []check.Fact{check.NetworkDown.Of(p.NodeRef())}
 		}
 	} else {

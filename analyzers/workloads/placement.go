@@ -48,9 +48,9 @@ func explainPlacement(p *TroubledPod, f *check.Finding) {
 func (p *TroubledPod) trusts(nearest scheduling.Group) bool {
 	switch nearest.Filter {
 	case scheduling.PodAffinity:
-		return mentions(p.placement.message, "pod affinity")
+		return check.Mentions(p.placement.message, "pod affinity")
 	case scheduling.Spread:
-		return mentions(p.placement.message, "topology spread")
+		return check.Mentions(p.placement.message, "topology spread")
 	}
 	return nearest.Filter != scheduling.Fits
 }
@@ -93,16 +93,16 @@ func (p *TroubledPod) explainNoScheduler(f *check.Finding) (why string) {
 }
 
 // The nearest miss comes first, as in the replay.
-var schedulerReadings = []Reading{
-	{Marks: []string{"too many pods"}, What: "the nodes run as many pods as they may", Fix: "Add a node, or raise the kubelet's maxPods."},
-	{Marks: []string{"max volume count"}, What: "the nodes have as many volumes attached as they can", Fix: "Add a node, or move pods that have volumes."},
-	{Marks: []string{"free ports"}, What: "its host port is taken", Fix: "Add a node, run fewer replicas, or use another host port."},
-	{Marks: []string{"volume node affinity", "persistentvolume's node affinity", "volume zone"}, What: "its volume is out of reach of the nodes that it may use", Fix: "Provide a node where the volume is."},
-	{Marks: []string{"were unschedulable", "not-ready", "unreachable", "were not ready"}, What: "nodes that it could use are cordoned or not Ready", Fix: "Bring those nodes back into service."},
-	{Marks: []string{"anti-affinity"}, What: "pod anti-affinity rules out the nodes that it may use", Fix: "Add a node, run fewer replicas, or make the anti-affinity preferred."},
-	{Marks: []string{"pod affinity"}, What: "no node runs the pods that it must be near", Fix: "Start those pods, or relax the pod affinity."},
-	{Marks: []string{"topology spread"}, What: "its topology spread constraint cannot be met", Fix: "Provide a node in the domain that lacks one, or use ScheduleAnyway."},
-	{Marks: []string{"no nodes available"}, What: "the cluster has no nodes", Fix: "Add a node."},
+var schedulerReadings = []check.Meaning{
+	{Phrases: []string{"too many pods"}, What: "the nodes run as many pods as they may", Fix: "Add a node, or raise the kubelet's maxPods."},
+	{Phrases: []string{"max volume count"}, What: "the nodes have as many volumes attached as they can", Fix: "Add a node, or move pods that have volumes."},
+	{Phrases: []string{"free ports"}, What: "its host port is taken", Fix: "Add a node, run fewer replicas, or use another host port."},
+	{Phrases: []string{"volume node affinity", "persistentvolume's node affinity", "volume zone"}, What: "its volume is out of reach of the nodes that it may use", Fix: "Provide a node where the volume is."},
+	{Phrases: []string{"were unschedulable", "not-ready", "unreachable", "were not ready"}, What: "nodes that it could use are cordoned or not Ready", Fix: "Bring those nodes back into service."},
+	{Phrases: []string{"anti-affinity"}, What: "pod anti-affinity rules out the nodes that it may use", Fix: "Add a node, run fewer replicas, or make the anti-affinity preferred."},
+	{Phrases: []string{"pod affinity"}, What: "no node runs the pods that it must be near", Fix: "Start those pods, or relax the pod affinity."},
+	{Phrases: []string{"topology spread"}, What: "its topology spread constraint cannot be met", Fix: "Provide a node in the domain that lacks one, or use ScheduleAnyway."},
+	{Phrases: []string{"no nodes available"}, What: "the cluster has no nodes", Fix: "Add a node."},
 	{What: "the scheduler rules out every node", Fix: "Compare the pod's node selector, affinity and tolerations with the nodes' labels and taints."},
 }
 
@@ -115,15 +115,15 @@ var (
 func (p *TroubledPod) explainByMessage(f *check.Finding) (why string) {
 	w := p.placement
 	message, _, _ := strings.Cut(w.message, " preemption:")
-	reading := Read(message, schedulerReadings)
-	if reading.Marks == nil {
+	reading := check.Read(message, schedulerReadings)
+	if reading.Phrases == nil {
 		reading = *cmp.Or(p.readSelection(message), &reading)
 	}
 	f.Cause += "The scheduler says " + check.Quote(message) + ". "
 	if match := insufficient().FindStringSubmatch(message); match != nil {
 		name := corev1.ResourceName(match[1])
 		request := resourcehelper.PodRequests(p.Pod.Pod, resourcehelper.PodResourcesOptions{})[name]
-		reading = Reading{What: "no node has enough " + match[1] + " left", Fix: shortfallFix(match[1])}
+		reading = check.Meaning{What: "no node has enough " + match[1] + " left", Fix: shortfallFix(match[1])}
 		f.Subject = reading.What
 		f.Cause += "The pod requests " + amount(name, request) + " of " + match[1] + ". "
 	}
@@ -144,15 +144,15 @@ func (p *TroubledPod) explainByMessage(f *check.Finding) (why string) {
 }
 
 // readSelection reads a message that blames only taints and labels. It gives nil if it cannot name either.
-func (p *TroubledPod) readSelection(message string) *Reading {
+func (p *TroubledPod) readSelection(message string) *check.Meaning {
 	for _, match := range namedTaint().FindAllStringSubmatch(message, -1) {
 		taint := strings.TrimSuffix(match[1]+"="+match[2], "=")
 		if !(scheduling.Obstacle{Filter: scheduling.Taint, Key: taint}).ControlPlane() {
-			return &Reading{What: "it does not tolerate taint " + taint, Fix: taintFix}
+			return &check.Meaning{What: "it does not tolerate taint " + taint, Fix: taintFix}
 		}
 	}
-	if len(p.Spec.NodeSelector) > 0 && mentions(message, "selector") {
-		return &Reading{What: "no node that is open to it matches its selector " + labels.Set(p.Spec.NodeSelector).String(), Fix: labelFix}
+	if len(p.Spec.NodeSelector) > 0 && check.Mentions(message, "selector") {
+		return &check.Meaning{What: "no node that is open to it matches its selector " + labels.Set(p.Spec.NodeSelector).String(), Fix: labelFix}
 	}
 	return nil
 }

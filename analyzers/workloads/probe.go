@@ -57,8 +57,8 @@ func (p *TroubledPod) explainProbeKill(f *check.Finding, kind string) (short str
 	}
 	f.Fix = "Check that the probe matches what the program serves."
 	if failure != nil {
-		reading := Read(failure.Message, probeReadings)
-		f.Cause += " The kubelet reports " + check.Quote(Ending(failure.Message)) + "." + reading.Why
+		reading := check.Read(failure.Message, probeReadings)
+		f.Cause += " The kubelet reports " + check.Quote(Ending(failure.Message)) + "." + reading.Cause
 		f.Fix = reading.Fix
 		f.Evidence = append(f.Evidence, failure.Source())
 	}
@@ -79,12 +79,12 @@ func (p *TroubledPod) explainProbeKill(f *check.Finding, kind string) (short str
 	return "its " + name + " probe kills " + c.String()
 }
 
-var probeReadings = []Reading{
-	{Marks: []string{"connection refused"}, Why: " Nothing listens on that port.", Fix: "Check that the probe's port is the one on which the program listens, on all addresses."},
-	{Marks: []string{"statuscode: 404"}, Why: " The program answers, but does not serve that path.", Fix: "Correct the probe's path."},
-	{Marks: []string{"statuscode: 401", "statuscode: 403"}, Why: " The program demands a login for that path.", Fix: "Point the probe at a path that needs no login."},
-	{Marks: []string{"statuscode: 5"}, Why: " The program answers, and reports itself unhealthy.", Fix: "Find in the program's log which of its checks fails."},
-	{Marks: []string{"timeout", "timed out", "deadline exceeded"}, Why: " The program does not answer in time.", Fix: "Check whether the program is overloaded or short of CPU, and raise the probe's timeoutSeconds if it is merely slow."},
+var probeReadings = []check.Meaning{
+	{Phrases: []string{"connection refused"}, Cause: " Nothing listens on that port.", Fix: "Check that the probe's port is the one on which the program listens, on all addresses."},
+	{Phrases: []string{"statuscode: 404"}, Cause: " The program answers, but does not serve that path.", Fix: "Correct the probe's path."},
+	{Phrases: []string{"statuscode: 401", "statuscode: 403"}, Cause: " The program demands a login for that path.", Fix: "Point the probe at a path that needs no login."},
+	{Phrases: []string{"statuscode: 5"}, Cause: " The program answers, and reports itself unhealthy.", Fix: "Find in the program's log which of its checks fails."},
+	{Phrases: []string{"timeout", "timed out", "deadline exceeded"}, Cause: " The program does not answer in time.", Fix: "Check whether the program is overloaded or short of CPU, and raise the probe's timeoutSeconds if it is merely slow."},
 	{Fix: "Check that the probe matches what the program serves."},
 }
 

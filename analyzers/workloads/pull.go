@@ -36,37 +36,37 @@ const (
 	pullOther     = "the pull fails"
 )
 
-var pullReadings = []Reading{
-	{Marks: []string{"invalidimagename", "invalid reference format"}, What: pullBadName,
-		Why: "That is not a well-formed image name, so no registry was asked.", Fix: "Correct the name: look for capitals, spaces or a variable that was not filled in."},
-	{Marks: []string{"errimageneverpull"}, What: pullNever,
-		Why: "The image is not on the node, and imagePullPolicy forbids fetching it.", Fix: "Set imagePullPolicy to IfNotPresent, or load the image on the node."},
-	{Marks: []string{"no space left on device"}, What: pullDiskFull,
-		Why: "The node has no room to store it.", Fix: "Free or enlarge the node's container storage."},
-	{Marks: []string{"toomanyrequests", "too many requests", "rate limit"}, What: "the registry's rate limit is reached",
-		Why: "The registry limits how often this address or account may pull.", Fix: "Pull with an account that has a higher limit, or mirror the image."},
-	{Marks: []string{"pull qps exceeded"}, What: "the kubelet's own rate limit is reached",
-		Why: "The node was asked for too many images at once.", Fix: "Wait for the retry, or raise registryPullQPS in the kubelet's configuration."},
-	{Marks: []string{"certificate has expired"}, What: "the registry's TLS certificate is out of date",
-		Why: "By the node's clock, the certificate is expired or not yet valid.", Fix: "Renew the registry's certificate, or correct the node's clock."},
-	{Marks: []string{"unknown authority"}, What: "the registry's TLS certificate is not trusted",
-		Why: "The node does not trust the authority that signed the certificate of the registry, or of a proxy before it.", Fix: "Add that authority to those that the nodes trust for this registry."},
-	{Marks: []string{"x509:", "tls: ", "http response to https client"}, What: "the TLS handshake with the registry fails",
-		Why: "The node reaches the registry, but does not accept how it identifies itself.", Fix: "Serve the registry over TLS, with a certificate that is valid for this name."},
-	{Marks: []string{"signaturevalidationfailed", "source image rejected"}, What: "the node's image policy rejects it",
-		Why: "The node's policy does not allow this registry, or demands a signature that the image lacks.", Fix: "Allow the registry in the image policy, or use a signed image."},
-	{Marks: []string{"no image found in manifest list", "no image found in image index", "no match for platform", "no matching manifest"}, What: pullNoArch,
-		Why: "The image exists, but not for this node's processor.", Fix: "Build it for this architecture, or keep the pod to nodes that it fits."},
-	{Marks: []string{"repository does not exist or may require", "requested access to the resource is denied"}, What: pullAmbiguous,
-		Why: "The registry gives this answer both for a repository that does not exist and for a private one.", Fix: "Check the repository's name. If it is right, give the pod a pull secret that may read it."},
-	{Marks: []string{"unauthorized", "authentication required", "forbidden", "invalid username/password", "no basic auth", "denied:", "not authorized"}, What: pullDenied,
-		Why: "The registry answered, and did not accept the login for this repository.", Fix: "Give the pod a pull secret with a current login that may read this repository."},
-	{Marks: []string{"manifest unknown", "name unknown", "not found", "was deleted or has expired"}, What: pullNoImage,
-		Why: "The registry answered, and does not have that repository, tag or digest.", Fix: "Correct the image's name or tag, or push the image."},
-	{Marks: []string{"timeout", "connection refused", "no route to host", "network is unreachable", "connection reset", "deadline exceeded", "proxyconnect"}, What: pullNetwork,
-		Why: "The node got no answer from the registry, or from the proxy on the way.", Fix: "Check that the registry is up, and the firewall and proxy settings between the node and it."},
-	{Marks: []string{"internal server error", "bad gateway", "service unavailable"}, What: pullServer,
-		Why: "The registry answered with an error of its own.", Fix: "Check the registry and its storage."},
+var pullReadings = []check.Meaning{
+	{Phrases: []string{"invalidimagename", "invalid reference format"}, What: pullBadName,
+		Cause: "That is not a well-formed image name, so no registry was asked.", Fix: "Correct the name: look for capitals, spaces or a variable that was not filled in."},
+	{Phrases: []string{"errimageneverpull"}, What: pullNever,
+		Cause: "The image is not on the node, and imagePullPolicy forbids fetching it.", Fix: "Set imagePullPolicy to IfNotPresent, or load the image on the node."},
+	{Phrases: []string{"no space left on device"}, What: pullDiskFull,
+		Cause: "The node has no room to store it.", Fix: "Free or enlarge the node's container storage."},
+	{Phrases: []string{"toomanyrequests", "too many requests", "rate limit"}, What: "the registry's rate limit is reached",
+		Cause: "The registry limits how often this address or account may pull.", Fix: "Pull with an account that has a higher limit, or mirror the image."},
+	{Phrases: []string{"pull qps exceeded"}, What: "the kubelet's own rate limit is reached",
+		Cause: "The node was asked for too many images at once.", Fix: "Wait for the retry, or raise registryPullQPS in the kubelet's configuration."},
+	{Phrases: []string{"certificate has expired"}, What: "the registry's TLS certificate is out of date",
+		Cause: "By the node's clock, the certificate is expired or not yet valid.", Fix: "Renew the registry's certificate, or correct the node's clock."},
+	{Phrases: []string{"unknown authority"}, What: "the registry's TLS certificate is not trusted",
+		Cause: "The node does not trust the authority that signed the certificate of the registry, or of a proxy before it.", Fix: "Add that authority to those that the nodes trust for this registry."},
+	{Phrases: []string{"x509:", "tls: ", "http response to https client"}, What: "the TLS handshake with the registry fails",
+		Cause: "The node reaches the registry, but does not accept how it identifies itself.", Fix: "Serve the registry over TLS, with a certificate that is valid for this name."},
+	{Phrases: []string{"signaturevalidationfailed", "source image rejected"}, What: "the node's image policy rejects it",
+		Cause: "The node's policy does not allow this registry, or demands a signature that the image lacks.", Fix: "Allow the registry in the image policy, or use a signed image."},
+	{Phrases: []string{"no image found in manifest list", "no image found in image index", "no match for platform", "no matching manifest"}, What: pullNoArch,
+		Cause: "The image exists, but not for this node's processor.", Fix: "Build it for this architecture, or keep the pod to nodes that it fits."},
+	{Phrases: []string{"repository does not exist or may require", "requested access to the resource is denied"}, What: pullAmbiguous,
+		Cause: "The registry gives this answer both for a repository that does not exist and for a private one.", Fix: "Check the repository's name. If it is right, give the pod a pull secret that may read it."},
+	{Phrases: []string{"unauthorized", "authentication required", "forbidden", "invalid username/password", "no basic auth", "denied:", "not authorized"}, What: pullDenied,
+		Cause: "The registry answered, and did not accept the login for this repository.", Fix: "Give the pod a pull secret with a current login that may read this repository."},
+	{Phrases: []string{"manifest unknown", "name unknown", "not found", "was deleted or has expired"}, What: pullNoImage,
+		Cause: "The registry answered, and does not have that repository, tag or digest.", Fix: "Correct the image's name or tag, or push the image."},
+	{Phrases: []string{"timeout", "connection refused", "no route to host", "network is unreachable", "connection reset", "deadline exceeded", "proxyconnect"}, What: pullNetwork,
+		Cause: "The node got no answer from the registry, or from the proxy on the way.", Fix: "Check that the registry is up, and the firewall and proxy settings between the node and it."},
+	{Phrases: []string{"internal server error", "bad gateway", "service unavailable"}, What: pullServer,
+		Cause: "The registry answered with an error of its own.", Fix: "Check the registry and its storage."},
 	{What: pullOther, Fix: "Correct what that message reports."},
 }
 
@@ -84,15 +84,15 @@ func explainPull(p *TroubledPod, f *check.Finding) {
 		registry = registryOf(message)
 		f.Cause += "It was sent to the mirror " + registry + ". "
 	}
-	reading := Read(c.waiting().Reason+" "+strings.ReplaceAll(message, image, ""), pullReadings)
+	reading := check.Read(c.waiting().Reason+" "+strings.ReplaceAll(message, image, ""), pullReadings)
 	switch {
 	case failedLookup(message):
-		reading = Reading{What: pullDNS, Why: "Images are pulled with the node's own resolver, and that gave no address.", Fix: "Check the registry's name, then that the node can resolve it."}
+		reading = check.Meaning{What: pullDNS, Cause: "Images are pulled with the node's own resolver, and that gave no address.", Fix: "Check the registry's name, then that the node can resolve it."}
 	case message == "" && reading.What == pullOther:
-		reading = Reading{What: pullUnknown, Why: "The status says only that it is backing off, and the case has no event with the error.",
+		reading = check.Meaning{What: pullUnknown, Cause: "The status says only that it is backing off, and the case has no event with the error.",
 			Fix: "Read the error of the next attempt:" + p.Command("describe", "pod", p.Name)}
 	}
-	f.Cause += reading.Why
+	f.Cause += reading.Cause
 	if message != "" {
 		f.Cause = strings.TrimSpace(f.Cause) + " The error is " + check.Quote(Ending(message)) + "."
 	}

@@ -21,70 +21,70 @@ var refused = &check.Analyzer{
 		"service account or class does not exist. Refusals by a quota or LimitRange belong to the limits area, and those of a dnsConfig to the dns area.",
 	Needs: []check.Need{orElse(needsWorkloads, kinds.Event, kinds.Job)},
 	Run: func(p *check.Pass) {
-		for _, r := range refusalsOf(p.Case).all {
-			if _, limits := admission.ParseRefusal(r.message); !limits && !strings.Contains(r.message, "dnsConfig") {
-				p.Report(r.finding(p.Case))
+		for _, r := range check.Refusals(p.Case) {
+			if _, limits := admission.ParseRefusal(r.Message); !r.Over && !limits && !strings.Contains(r.Message, "dnsConfig") {
+				p.Report(refusalFinding(p.Case, r))
 			}
 		}
 	},
 }
 
-var refusalReadings = []Reading{
-	{Marks: []string{"security context constraint"}, What: "no SCC admits them",
-		Why: "The pod asks for something that none of the security context constraints open to its service account allows.",
-		Fix: "Remove from the pod's securityContext what the message names, or grant its service account an SCC that allows it."},
-	{Marks: []string{"violates podsecurity"}, What: "they break the namespace's Pod Security level",
-		Why: "The namespace enforces a Pod Security level that the pod does not meet.",
-		Fix: "Set the securityContext fields that the message names, or change the namespace's pod-security.kubernetes.io/enforce label."},
-	{Marks: []string{"no priorityclass with name"}, What: "their PriorityClass does not exist", Fix: "Create the PriorityClass, or remove priorityClassName from the template."},
-	{Marks: []string{"runtimeclass"}, What: "their RuntimeClass cannot be used", Fix: "Create the RuntimeClass, or remove runtimeClassName from the template."},
-	{Marks: []string{"node label selector"}, What: "their node selector conflicts with the project's",
+var refusalReadings = []check.Meaning{
+	{Phrases: []string{"security context constraint"}, What: "no SCC admits them",
+		Cause: "The pod asks for something that none of the security context constraints open to its service account allows.",
+		Fix:   "Remove from the pod's securityContext what the message names, or grant its service account an SCC that allows it."},
+	{Phrases: []string{"violates podsecurity"}, What: "they break the namespace's Pod Security level",
+		Cause: "The namespace enforces a Pod Security level that the pod does not meet.",
+		Fix:   "Set the securityContext fields that the message names, or change the namespace's pod-security.kubernetes.io/enforce label."},
+	{Phrases: []string{"no priorityclass with name"}, What: "their PriorityClass does not exist", Fix: "Create the PriorityClass, or remove priorityClassName from the template."},
+	{Phrases: []string{"runtimeclass"}, What: "their RuntimeClass cannot be used", Fix: "Create the RuntimeClass, or remove runtimeClassName from the template."},
+	{Phrases: []string{"node label selector"}, What: "their node selector conflicts with the project's",
 		Fix: "Change the pod's nodeSelector, or the namespace's openshift.io/node-selector annotation."},
-	{Marks: []string{"being terminated"}, What: "the namespace is being deleted", Fix: "Let the deletion finish, then create the namespace and the workload again."},
-	{Marks: []string{"validatingadmissionpolicy"}, What: "an admission policy denies them", Fix: "Change the template to meet the policy that the message names."},
-	{Marks: []string{" is invalid: "}, What: "their template is not valid", Fix: "Correct the field of the template that the message names."},
+	{Phrases: []string{"being terminated"}, What: "the namespace is being deleted", Fix: "Let the deletion finish, then create the namespace and the workload again."},
+	{Phrases: []string{"validatingadmissionpolicy"}, What: "an admission policy denies them", Fix: "Change the template to meet the policy that the message names."},
+	{Phrases: []string{" is invalid: "}, What: "their template is not valid", Fix: "Correct the field of the template that the message names."},
 	{What: "the API server returns an error", Fix: "Correct what that message reports."},
 }
 
-// read gives what the refusal means, what it is filed under, and what would explain it.
-func (r *refusal) read(c *bundle.Case) (reading Reading, subject string, because []check.Fact) {
-	failing := cmp.Or(QuotedAfter(r.message, "failed calling webhook"), QuotedAfter(r.message, "failed calling admission webhook"))
-	denying, account := QuotedAfter(r.message, "admission webhook"), QuotedAfter(r.message, "serviceaccount")
+// readRefusal gives what the refusal means, what it is filed under, and what would explain it.
+func readRefusal(c *bundle.Case, r *check.Refusal) (reading check.Meaning, subject string, because []check.Fact) {
+	failing := cmp.Or(check.QuotedAfter(r.Message, "failed calling webhook"), check.QuotedAfter(r.Message, "failed calling admission webhook"))
+	denying, account := check.QuotedAfter(r.Message, "admission webhook"), check.QuotedAfter(r.Message, "serviceaccount")
 	switch {
 	case failing != "":
-		return Reading{
-			What: "webhook " + failing + " cannot be called",
-			Why:  "The API server must ask that webhook about each new pod, and refuses the pod when the call fails.",
-			Fix:  "Bring back the service behind the webhook or, if its product was removed, delete its webhook configuration.",
+		return check.Meaning{
+			What:  "webhook " + failing + " cannot be called",
+			Cause: "The API server must ask that webhook about each new pod, and refuses the pod when the call fails.",
+			Fix:   "Bring back the service behind the webhook or, if its product was removed, delete its webhook configuration.",
 		}, "webhook " + failing, []check.Fact{check.WebhookFails.Of(check.Webhook(failing))}
 	case denying != "":
-		reading = Reading{What: "webhook " + denying + " denies them", Why: "The webhook works, and its policy rejects this pod.",
+		reading = check.Meaning{What: "webhook " + denying + " denies them", Cause: "The webhook works, and its policy rejects this pod.",
 			Fix: "Change the template to meet that policy, or have the policy exempt this workload."}
-	case account != "" && strings.Contains(r.message, "not found"):
-		ref := kinds.ServiceAccount.Ref(r.workload.Namespace, account)
-		return Reading{
-			What: "their service account " + account + " does not exist",
-			Why:  "A pod can only run as a service account of its own namespace.",
-			Fix:  "Correct serviceAccountName in the template, or create the account and grant it what it needs:" + Command(c, ref.Namespace, "create", "serviceaccount", account),
+	case account != "" && strings.Contains(r.Message, "not found"):
+		ref := kinds.ServiceAccount.Ref(r.Workload.Namespace, account)
+		return check.Meaning{
+			What:  "their service account " + account + " does not exist",
+			Cause: "A pod can only run as a service account of its own namespace.",
+			Fix:   "Correct serviceAccountName in the template, or create the account and grant it what it needs:" + Command(c, ref.Namespace, "create", "serviceaccount", account),
 		}, ref.String(), []check.Fact{check.Missing.Of(ref)}
-	case apiTimeout(r.message):
-		return Read("", refusalReadings), r.workload.String(), slowAPI
+	case apiTimeout(r.Message):
+		return check.Read("", refusalReadings), r.Workload.String(), slowAPI
 	default:
-		reading = Read(r.message, refusalReadings)
+		reading = check.Read(r.Message, refusalReadings)
 	}
-	return reading, r.workload.String(), nil
+	return reading, r.Workload.String(), nil
 }
 
-func (r *refusal) finding(c *bundle.Case) check.Finding {
-	reading, subject, because := r.read(c)
+func refusalFinding(c *bundle.Case, r *check.Refusal) check.Finding {
+	reading, subject, because := readRefusal(c, r)
 	return check.Finding{
 		Subject: subject, Severity: check.Warning, Confidence: check.Confirmed,
-		Summary:  "The pods of " + r.workload.String() + " are refused: " + reading.What,
-		Cause:    strings.TrimSpace(reading.Why + " The controller's request failed with " + check.Quote(gist(r.message)) + "."),
+		Summary:  "The pods of " + r.Workload.String() + " are refused: " + reading.What,
+		Cause:    strings.TrimSpace(reading.Cause + " The controller's request failed with " + check.Quote(gist(r.Message)) + "."),
 		Fix:      reading.Fix,
-		Objects:  []bundle.Ref{r.workload},
-		Evidence: []bundle.Source{r.source},
-		Shows:    []check.Fact{check.Refused.Of(r.workload)},
+		Objects:  []bundle.Ref{r.Workload},
+		Evidence: []bundle.Source{r.Source},
+		Shows:    []check.Fact{check.Refused.Of(r.Workload)},
 		Because:  because,
 		Merged: func(f *check.Finding, count int) {
 			f.Summary = "The pods of " + text.Count(count, "workload") + " are refused: " + reading.What
@@ -102,4 +102,18 @@ func gist(message string) string {
 		message = rest
 	}
 	return strings.Replace(unusableSCC().ReplaceAllString(message, ""), ", ]", "]", 1)
+}
+
+// refusalOf gives the refusal that still holds a workload back, or nil.
+func refusalOf(c *bundle.Case, workload bundle.Ref) *check.Refusal {
+	type key struct{}
+	return bundle.Memo(c, key{}, func() map[bundle.Ref]*check.Refusal {
+		current := map[bundle.Ref]*check.Refusal{}
+		for _, r := range check.Refusals(c) {
+			if !r.Over {
+				current[r.Workload] = r
+			}
+		}
+		return current
+	})[workload]
 }

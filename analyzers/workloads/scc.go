@@ -73,7 +73,7 @@ func captured(c *bundle.Case, pod *bundle.Pod, name string) check.Finding {
 		f.Evidence = append(f.Evidence, scc.At("priority"))
 	}
 	if troubled := classified(c).byPod[pod.Object]; troubled != nil &&
-		mentions(troubled.explained().Cause, "permission denied", "read-only file system", "not permitted", "runasnonroot") {
+		check.Mentions(troubled.explained().Cause, "permission denied", "read-only file system", "not permitted", "runasnonroot") {
 		f.Explains = []check.Fact{check.Down.Of(pod.Ref)}
 	}
 	return f

@@ -39,7 +39,7 @@ func explainTerminating(p *TroubledPod, f *check.Finding) {
 	if e := p.lastEvent("FailedKillPod", ""); e != nil {
 		f.Cause += " It reports " + check.Quote(Ending(e.Message)) + "."
 		f.Evidence = append([]bundle.Source{e.Source()}, f.Evidence...)
-		if mentions(e.Message, "network") {
+		if check.Mentions(e.Message, "network") {
 			f.Because = append(f.Because, check.NetworkDown.Of(p.NodeRef()))
 		}
 	} else {

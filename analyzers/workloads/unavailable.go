@@ -40,7 +40,7 @@ type workload struct {
 	replicas
 	c       *bundle.Case
 	ailing  []*TroubledPod // the worst first
-	refusal *refusal
+	refusal *check.Refusal
 	stalled bundle.Condition // Progressing, where the controller has given up
 }
 
@@ -49,7 +49,7 @@ func judgeWorkload(c *bundle.Case, o *bundle.Object) (check.Finding, bool) {
 	if !seen || counts.wanted == 0 || o.Get("metadata.deletionTimestamp").Exists() {
 		return check.Finding{}, false
 	}
-	w := workload{Object: o, replicas: counts, c: c, refusal: refusalsOf(c).byWorkload[o.Ref]}
+	w := workload{Object: o, replicas: counts, c: c, refusal: refusalOf(c, o.Ref)}
 	if progress, _ := o.Condition("Progressing"); progress.Status == "False" && progress.Reason != "RolloutCancelled" {
 		w.stalled = progress
 	}
@@ -155,10 +155,10 @@ func (w *workload) finding() check.Finding {
 func (w *workload) explain(f *check.Finding) {
 	switch {
 	case w.refusal != nil:
-		_, f.Subject, _ = w.refusal.read(w.c)
+		_, f.Subject, _ = readRefusal(w.c, w.refusal)
 		f.Cause += "The API server refuses its new pods."
 		f.Fix = "Remove the reason for the refusal. The controller keeps trying, though at growing intervals."
-		f.Evidence = append(f.Evidence, w.refusal.source)
+		f.Evidence = append(f.Evidence, w.refusal.Source)
 	case len(w.ailing) > 0:
 		first := w.ailing[0].explained()
 		f.Subject = first.Subject

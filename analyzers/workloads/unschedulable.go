@@ -73,9 +73,9 @@ func (p *TroubledPod) schedulingGrace() time.Duration {
 		return day // a router, for one, may take an hour to drain
 	case slices.ContainsFunc(w.groups, func(g scheduling.Group) bool { return g.Passing }):
 		return slowStart
-	case len(w.groups) == 0 && mentions(w.message, "were unschedulable"):
+	case len(w.groups) == 0 && check.Mentions(w.message, "were unschedulable"):
 		return check.UsualNodeUpdate
-	case len(w.groups) == 0 && mentions(w.message, "anti-affinity", "free ports"):
+	case len(w.groups) == 0 && check.Mentions(w.message, "anti-affinity", "free ports"):
 		return settleTime
 	case len(w.groups) == 0:
 		return 0
@@ -85,7 +85,7 @@ func (p *TroubledPod) schedulingGrace() time.Duration {
 		if check.DuringChange(p.c, p.c.CollectedAt) {
 			return check.UsualNodeUpdate
 		}
-	case nearest.Filter == scheduling.Fits && !mentions(w.message, "insufficient", "too many pods"):
+	case nearest.Filter == scheduling.Fits && !check.Mentions(w.message, "insufficient", "too many pods"):
 		return settleTime // the obstacle went while the data was collected
 	case nearest.Holder != nil && check.PlatformNamespace(p.Namespace):
 		return settleTime // operators replace these pods one by one
@@ -100,10 +100,10 @@ func (p *TroubledPod) awaitsGracefulExit(g scheduling.Group) bool {
 
 // awaitedClaim names a claim that keeps the pod from being placed, or gives zero.
 func (p *TroubledPod) awaitedClaim(message string) bundle.Ref {
-	if name := QuotedAfter(message, "persistentvolumeclaim"); name != "" {
+	if name := check.QuotedAfter(message, "persistentvolumeclaim"); name != "" {
 		return kinds.PersistentVolumeClaim.Ref(p.Namespace, name)
 	}
-	blamed := mentions(message, "unbound", "volumebinding", "available persistent volumes", "non-existent persistentvolume", "enough free storage")
+	blamed := check.Mentions(message, "unbound", "volumebinding", "available persistent volumes", "non-existent persistentvolume", "enough free storage")
 	var unseen bundle.Ref
 	for _, ref := range ClaimsOf(p.Pod) {
 		if claim := p.c.Object(ref); claim == nil {

@@ -38,7 +38,7 @@ var repeatedWarnings = &check.Analyzer{
 			f.Subject, f.Severity = reason, check.Warning
 			f.Summary = "Warning " + reason + " has repeated for " + text.Duration(worst.Last.Sub(worst.First)) + " on " + check.Names(f.Objects)
 			f.Because = []check.Fact{check.Down.Of(worst.Regarding), check.Blocked.Of(worst.Regarding)}
-			if webhook := QuotedAfter(worst.Message, "failed calling webhook"); webhook != "" {
+			if webhook := check.QuotedAfter(worst.Message, "failed calling webhook"); webhook != "" {
 				f.Because = append(f.Because, check.WebhookFails.Of(check.Webhook(webhook)))
 			}
 			p.Report(f)
