@@ -18,7 +18,7 @@ var alertsActive = &check.Analyzer{
 	Title: "Prometheus alerts are firing",
 	Doc: `Each alert that fires is reported at its own severity, under the finding for its object if there is one.
 Pending and silenced alerts, and AlertmanagerReceiversNotConfigured, are information. Watchdog always fires, and is left out.`,
-	Applies: check.OpenShift4,
+	Applies: func(c *bundle.Case) bool { _, collected := activeAlerts(c); return collected || check.OpenShift4(c) },
 	Run:     findAlerts,
 }
 

@@ -18,7 +18,7 @@ var caBundleExpired = &check.Analyzer{
 	Title: "A CA bundle has expired or soon will",
 	Doc: `Every certificate of a ConfigMap's CA bundle has expired or is about to; or one in the proxy's trusted CA bundle has, with no successor; or that bundle is absent.
 Old CAs beside valid ones, and the public roots, are no fault.`,
-	Needs: []check.Need{{What: "ConfigMaps", Met: func(c *bundle.Case) bool { return c.Has(kinds.ConfigMap) }, Collect: check.MustGather}},
+	Needs: []check.Need{check.Gathered(kinds.ConfigMap)},
 	Run:   findExpiredBundles,
 }
 

@@ -22,7 +22,7 @@ One that a controller renews is reported only when 95% of its life has gone. One
 	Needs: []check.Need{{
 		What:    "Secrets",
 		Met:     func(c *bundle.Case) bool { return c.Has(kinds.Secret) || c.Has(kinds.Route) },
-		Collect: check.MustGather,
+		Collect: collectCertificates,
 	}},
 	Run: findExpiringCertificates,
 }
@@ -45,6 +45,15 @@ var renewers = []struct{ annotation, fix string }{
 }
 
 const serviceCAFix = "The service CA issues it. Check that its controller runs, then delete the Secret to have it issued again, and restart the pods that use it."
+
+// collectCertificates leaves out the keys, and the annotation that may repeat them.
+func collectCertificates(c *bundle.Case) string {
+	if check.OpenShift4(c) {
+		return check.MustGather(c)
+	}
+	return check.Client(c) + " get secrets --all-namespaces --field-selector type=kubernetes.io/tls -o json | " +
+		`jq '.items[] |= (.data |= {"tls.crt"} | del(.metadata.annotations))' > certificates.json`
+}
 
 func findExpiringCertificates(p *check.Pass) {
 	reportAbsent(p, kinds.Secret)

@@ -16,11 +16,6 @@ func Gathered(kind kinds.Kind) Need {
 		Met: func(c *bundle.Case) bool {
 			return c.Has(kind) || c.Has(kinds.ClusterOperator) && slices.ContainsFunc(c.Bundles, func(b *bundle.Bundle) bool { return b.Kind == layout.MustGather.Kind })
 		},
-		Collect: func(c *bundle.Case) string {
-			if OpenShift4(c) {
-				return MustGather(c)
-			}
-			return CollectCommand(c, kind, "")
-		},
+		Collect: func(c *bundle.Case) string { return GatherOrCollect(c, kind) },
 	}
 }

@@ -96,6 +96,12 @@ func versionChanges(version *bundle.Object) []Change {
 		}
 		changes[i] = change
 	}
+	// The version operator can name a new target before the history has an entry for it.
+	progressing, moving := ConditionIs(version, "Progressing", "True")
+	if target := version.Get("status.desired.version").Str; moving && (len(changes) == 0 || !changes[0].Running && target != "" && target != completed) {
+		upgrade := Change{Of: version.Ref, From: completed, To: target, Started: progressing.Since, Running: true, Usual: usualUpgrade, Source: version.At("status", "desired")}
+		changes = slices.Insert(changes, 0, upgrade)
+	}
 	return changes
 }
 

@@ -96,6 +96,14 @@ func CollectCommand(c *bundle.Case, kind kinds.Kind, namespace string) string {
 		" > " + text.ShellQuote(strings.ReplaceAll(file, "/", "-")+".yaml")
 }
 
+// GatherOrCollect is the command for a kind that a must-gather takes, but no other platform's general collection does.
+func GatherOrCollect(c *bundle.Case, kind kinds.Kind) string {
+	if OpenShift4(c) {
+		return MustGather(c)
+	}
+	return CollectCommand(c, kind, "")
+}
+
 // MustGather is the command for the platform's general collection.
 func MustGather(c *bundle.Case) string {
 	switch {

@@ -20,7 +20,7 @@ func Telling(c bundle.Condition) bundle.Source {
 	case c.Message != "":
 		first, _, _ := strings.Cut(c.Message, " ")
 		return c.Source.At("message").Containing(first)
-	case c.Reason != "":
+	case c.Reason != "" && c.Reason != "AsExpected":
 		return c.Source.At("reason")
 	}
 	return c.Source.At("status")

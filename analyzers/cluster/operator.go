@@ -90,6 +90,9 @@ func explainOperator(c *bundle.Case, f *check.Finding, operator *bundle.Object, 
 		f.Cause += " " + meaning.Cause
 		message = lineWith(message, meaning)
 	}
+	if message == "" {
+		f.Cause += " Its status gives no reason."
+	}
 	f.Cause += check.Reports(message)
 	f.Fix = cmp.Or(meaning.Fix, "Read its whole status:"+describeOperator(c, operator.Name))
 	if pods := unreadyPods(c, namespacesOf(operator)); len(pods) > 0 {

@@ -96,7 +96,10 @@ func reportRevisions(p *check.Pass, config bundle.Typed[staticPodConfig], name s
 		started = bundle.Later(started, revision.Created())
 	}
 	failing := node.failing() && (node.LastFailedCount >= repeatedFailures || !check.Newer(config.Object, started, usualBlip))
-	if !failing && !check.Older(config.Object, started, usualRevisions) {
+	// Nodes that differ while the operator claims no rollout have been left behind.
+	abandoned := progressing.Status != "True" && !check.Newer(config.Object, started, usualBlip) &&
+		slices.ContainsFunc(status.NodeStatuses, func(n nodeRevision) bool { return n.CurrentRevision > node.CurrentRevision })
+	if !failing && !abandoned && !check.Older(config.Object, started, usualRevisions) {
 		return
 	}
 	nodeRef := kinds.Node.Ref("", node.NodeName)

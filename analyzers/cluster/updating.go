@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/inquest/inquest/analyzers/check"
@@ -57,10 +58,19 @@ func runningUpdate(c *bundle.Case) *update {
 			return u
 		}
 		u.pools = nodes.StuckPools(c)
-		failing, fails := check.ConditionIs(u.version, "Failing", "True")
+		failing, fails := u.failing()
 		u.stuck = len(u.pools) > 0 || check.Older(u.version, u.Started, u.Usual) || fails && !check.Newer(u.version, failing.Since, usualBlip)
 		return u
 	})
+}
+
+// failing gives the condition that says how the update is going, and whether that reports a failure.
+func (u *update) failing() (bundle.Condition, bool) {
+	if failing, fails := check.ConditionIs(u.version, "Failing", "True"); fails {
+		return failing, true
+	}
+	progressing, _ := u.version.Condition("Progressing")
+	return progressing, strings.HasPrefix(progressing.Message, "Unable to apply")
 }
 
 // excuses reports whether the update accounts for an operator's condition.
@@ -79,10 +89,7 @@ func (u *update) name() string {
 }
 
 func (u *update) finding(c *bundle.Case) check.Finding {
-	status, fails := check.ConditionIs(u.version, "Failing", "True")
-	if !fails {
-		status, _ = u.version.Condition("Progressing")
-	}
+	status, fails := u.failing()
 	awaited := operatorsNamed(c, status.Message)
 	blockers := slices.DeleteFunc(slices.Clone(u.troubled), func(ref bundle.Ref) bool { return len(awaited) > 0 && !slices.Contains(awaited, ref) })
 	f := check.Finding{

@@ -10,11 +10,10 @@ import (
 )
 
 var upgradeBlocked = &check.Analyzer{
-	ID:    "upgrade-blocked",
-	Area:  check.Cluster,
-	Title: "Operator blocks the next minor upgrade",
-	Doc: "A ClusterOperator has Upgradeable=False. Patch updates still work. A block that lasts only while something is updating, " +
-		"and the acknowledgement that every cluster needs before some releases, are only noted.",
+	ID:      "upgrade-blocked",
+	Area:    check.Cluster,
+	Title:   "Operator blocks the next minor upgrade",
+	Doc:     "A ClusterOperator has Upgradeable=False. Patch updates still work. A block that lasts only while something is updating is only noted.",
 	Applies: check.OpenShift4,
 	Run: func(p *check.Pass) {
 		p.Require(check.Gathered(kinds.ClusterOperator))
@@ -63,8 +62,7 @@ func blockFinding(c *bundle.Case, o *bundle.Object, condition bundle.Condition, 
 		}
 	}
 	change, running := check.InProgress(c)
-	_, refused := refusal(c)
-	if running && (change.Install || change.Covers(condition.Since)) || condition.Reason == "PoolUpdating" || condition.Reason == "AdminAckRequired" && !refused {
+	if running && (change.Install || change.Covers(condition.Since)) || condition.Reason == "PoolUpdating" {
 		f.Severity = check.Info
 	}
 	return f

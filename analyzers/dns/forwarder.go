@@ -16,9 +16,16 @@ var badForwarder = &check.Analyzer{
 	Doc: `Checks the zones that the DNS operator or the Corefile forwards: an upstream must be an IP address, a zone must not be the cluster's own,
 and no two servers may claim one zone. An upstream that is well formed but silent is reported by dns-upstream-errors.`,
 	Applies: notOpenShift3,
-	Needs: []check.Need{dnsNeed("the cluster's DNS configuration", func(c *bundle.Case) bool {
-		return clusterDNSOf(c).operator != nil || clusterDNSOf(c).configMap != nil
-	})},
+	Needs: []check.Need{{
+		What: "the cluster's DNS configuration",
+		Met:  func(c *bundle.Case) bool { return clusterDNSOf(c).operator != nil || clusterDNSOf(c).configMap != nil },
+		Collect: func(c *bundle.Case) string {
+			if check.OpenShift4(c) {
+				return inspectDNS
+			}
+			return check.CollectCommand(c, kinds.ConfigMap, "kube-system")
+		},
+	}},
 	Signatures: append([]*bundle.Signature{corefileRefused}, lookupSignatures...),
 	Run:        findBadForwarders,
 }

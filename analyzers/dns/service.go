@@ -96,11 +96,13 @@ func (d *clusterDNS) corefile() string {
 	return d.configMap.Get("data.Corefile").Str
 }
 
+const inspectDNS = "oc adm inspect clusteroperator/dns"
+
 // dnsNeed is a need that collecting the DNS component meets.
 func dnsNeed(what string, met func(*bundle.Case) bool) check.Need {
 	return check.Need{What: what, Met: met, Collect: func(c *bundle.Case) string {
 		if check.OpenShift4(c) {
-			return "oc adm inspect clusteroperator/dns"
+			return inspectDNS
 		}
 		return check.MustGather(c)
 	}}

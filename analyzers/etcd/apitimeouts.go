@@ -82,7 +82,7 @@ func findAPITimeouts(p *check.Pass) {
 			tally.Add(hit)
 		}
 		spell, ok := tally.Worst(p.Case, check.PeakWindow, func(s check.Spell) bool {
-			withEtcd := sign.signature != clientRefused && slices.ContainsFunc(slow, func(t trouble) bool {
+			withEtcd := !sign.signature.Routine && slices.ContainsFunc(slow, func(t trouble) bool {
 				return !s.Last.Time.Before(t.First.Time) && !s.First.Time.After(t.Last.Time.Add(check.PeakWindow))
 			})
 			return s.Peak >= sign.lines || withEtcd && s.Count >= corroborated

@@ -16,7 +16,9 @@ var databaseLarge = &check.Analyzer{
 	Title: "etcd's database is fragmented or near its quota",
 	Doc: `A member's database has reached 80% of its quota, or 45% of it and at least 400 MiB are unused.
 A small database is often half empty, which costs nothing.`,
-	Needs: []check.Need{check.Artifact(layout.EtcdStatus)},
+	// Only a must-gather takes the status.
+	Applies: func(c *bundle.Case) bool { return check.OpenShift4(c) || len(c.Artifacts(layout.EtcdStatus)) > 0 },
+	Needs:   []check.Need{check.Artifact(layout.EtcdStatus)},
 	Run: func(p *check.Pass) {
 		for _, m := range readMembers(p.Case) {
 			judgeDatabase(p, m)

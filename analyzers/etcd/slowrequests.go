@@ -53,6 +53,10 @@ func findSlowRequests(p *check.Pass) {
 	})
 	f := worst.finding(p.Case)
 	f.Because = []check.Fact{check.SlowDisk.Of(worst.machine)}
+	// A spell that was over long before is no part of this one.
+	members = slices.DeleteFunc(members, func(m trouble) bool {
+		return m.Over() && worst.First.Time.Sub(m.Last.Time) > check.PeakWindow && m.Severity(p.Case) == check.Info
+	})
 	var rows []string
 	longest := worst.longest().Duration
 	for _, m := range members {
@@ -76,6 +80,8 @@ func findSlowRequests(p *check.Pass) {
 	f.Fix = measureDisk()
 	if f.Severity != check.Info {
 		f.Shows = []check.Fact{check.EtcdSlow.OfCluster()}
+	} else {
+		f.Because = nil // a disk that is slow now does not explain what is long over
 	}
 	p.Report(f)
 }

@@ -39,7 +39,7 @@ func judgeClock(p *check.Pass, h *bundle.Host, clock bundle.ClockSync) {
 	f := check.Finding{
 		Subject: "unsynchronised", Severity: check.Warning, Confidence: check.Confirmed,
 		Summary: "The clock of " + h.Name + " is not synchronised",
-		Fix:     "Make sure that the time servers are right, and that UDP port 123 is open to them. Then check:" + check.Verbatim("chronyc sources -v"),
+		Fix:     "Make sure that the time servers are right, and that UDP port 123 is open to them. Then check:" + check.Verbatim("chronyc sources -v  # without chrony: timedatectl timesync-status"),
 		Objects: []bundle.Ref{h.Ref()}, Evidence: evidence, Merged: onMachines("The clock is not synchronised"),
 		Shows: []check.Fact{check.ClockWrong.Of(h.Ref())},
 	}

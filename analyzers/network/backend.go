@@ -162,7 +162,8 @@ func (b *backend) blameWorkload(c *bundle.Case, service *bundle.Object, selector
 			}
 			b.why = fmt.Sprintf("Service %s selects the pods of %s %s, which has none that is ready.", b.service.Path(), kind.Name, workload.Name)
 			b.because = []check.Fact{check.Refused.Of(workload.Ref), check.Down.Of(workload.Ref)}
-			b.evidence, b.down = append(b.evidence, workload.At("status", "replicas")), !young(workload, workload.Created())
+			_, refused := check.ConditionIs(workload, "ReplicaFailure", "True")
+			b.evidence, b.down = append(b.evidence, workload.At("status", "replicas")), refused || !young(workload, workload.Created())
 			if replicas := workload.Get("spec.replicas"); replicas.Exists() && replicas.Int() == 0 {
 				b.down, b.scaledToZero = true, true
 				b.why = fmt.Sprintf("Service %s selects the pods of %s %s, which is scaled to 0.", b.service.Path(), kind.Name, workload.Name)

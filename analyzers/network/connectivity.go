@@ -19,7 +19,14 @@ var connectivityFailing = &check.Analyzer{
 	Doc: `A PodNetworkConnectivityCheck cannot reach its target, or recorded an outage of five minutes or more in the last week.
 Shorter ones, and those of an install or update, come from restarts of the target. A check that no longer runs is left out.`,
 	Applies: check.OpenShift4,
-	Needs:   []check.Need{{What: "PodNetworkConnectivityChecks", Met: func(c *bundle.Case) bool { return c.Has(kinds.PodNetworkConnectivityCheck) }, Collect: check.MustGather}},
+	Needs: []check.Need{{
+		What: "PodNetworkConnectivityChecks",
+		Met:  func(c *bundle.Case) bool { return c.Has(kinds.PodNetworkConnectivityCheck) },
+		// The must-gather of older releases leaves them out.
+		Collect: func(c *bundle.Case) string {
+			return check.CollectCommand(c, kinds.PodNetworkConnectivityCheck, "openshift-network-diagnostics")
+		},
+	}},
 	Run: func(p *check.Pass) {
 		for _, probe := range p.Objects(kinds.PodNetworkConnectivityCheck) {
 			if reachable, _ := probe.Condition("Reachable"); reachable.Status == "False" {
@@ -54,11 +61,14 @@ func probeEnds(p *check.Pass, probe *bundle.Object) (from bundle.Ref, target str
 }
 
 func reportUnreachable(p *check.Pass, probe *bundle.Object, reachable bundle.Condition) {
-	if age, _ := probe.Age(probe.Get("status.failures.0.time").Time()); age > abandoned {
+	if lastRun := bundle.Later(probe.Get("status.failures.0.time").Time(), probe.Get("status.successes.0.time").Time()); check.Older(probe, lastRun, abandoned) {
 		return
 	}
 	// lastTransitionTime moves with every probe, so only the outage's record tells when it began.
 	since := probe.Get("status.outages.0.start").Time()
+	if probe.Get("status.outages.0.end").Str != "" {
+		since = time.Time{} // that was an earlier outage
+	}
 	if young(probe, since) || young(probe, probe.Created()) {
 		return
 	}

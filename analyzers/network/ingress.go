@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
@@ -15,7 +16,7 @@ var ingressDown = &check.Analyzer{
 	Area:  check.Network,
 	Title: "An IngressController is unavailable or degraded",
 	Doc: `The routers behind an IngressController do not serve, or not fully. The finding names the part at fault: the router pods, the load balancer, the DNS record or the path that the canary takes.
-A change of the last five minutes is a rollout, and is left out.`,
+A change of the last five minutes is left out, unless it takes down a controller that has served before.`,
 	Applies: check.OpenShift4,
 	Needs:   []check.Need{check.Objects(kinds.IngressController)},
 	Run: func(p *check.Pass) {
@@ -48,7 +49,9 @@ func judgeIngress(p *check.Pass, controller *bundle.Object) {
 		}
 		state, severity = "degraded", check.Warning
 	}
-	if young(controller, fault.Since) {
+	// A rollout keeps some routers serving, so it never makes a controller unavailable that was available before.
+	established := severity == check.Critical && check.Older(controller, controller.Created(), time.Hour) && !check.DuringChange(p.Case, fault.Since)
+	if young(controller, fault.Since) && !established {
 		return
 	}
 	f := check.Finding{

@@ -30,6 +30,9 @@ func starting(pod *bundle.Pod) bool {
 			return false
 		}
 	}
+	if _, unplaced := check.ConditionIs(pod.Object, "PodScheduled", "False"); unplaced && !check.PlatformNamespace(pod.Namespace) {
+		return false
+	}
 	ready, _ := pod.Condition("Ready")
 	return young(pod.Object, bundle.Later(ready.Since, pod.Created()))
 }

@@ -102,7 +102,7 @@ func closedBudgetsOf(c *bundle.Case, ref bundle.Ref) (budgets []*budget) {
 
 func reportBudget(p *check.Pass, b *budget, waiting []bundle.Ref) {
 	closed, _ := b.Condition("DisruptionAllowed")
-	if len(waiting) == 0 && !b.neverAllows() && !check.Older(b.Object, closed.Since, check.UsualNodeUpdate) {
+	if len(waiting) == 0 && !b.neverAllows() && check.Newer(b.Object, closed.Since, check.UsualNodeUpdate) {
 		return
 	}
 	setting := "minAvailable"

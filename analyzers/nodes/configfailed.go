@@ -16,12 +16,16 @@ var configFailed = &check.Analyzer{
 	Area:  check.Nodes,
 	Title: "Node cannot apply its machine config",
 	Doc: "The machine config daemon has marked the node Degraded or Unreconcilable. The finding tells a file changed on disk, " +
-		"a missing rendered config, a malformed pull secret and a failed pull apart. It never shows a file's content.",
+		"a missing rendered config, a malformed pull secret and a failed pull apart. It never shows a file's content. " +
+		"A node that is not on its desired config while its pool shows no rollout is reported too.",
 	Applies:    check.OpenShift4,
 	Needs:      []check.Need{check.Objects(kinds.Node)},
-	Signatures: []*bundle.Signature{fileDrifted},
+	Signatures: []*bundle.Signature{fileDrifted, evictionRefused},
 	Run: func(p *check.Pass) {
 		for _, n := range p.Nodes() {
+			if configPending(p.Case, n) {
+				p.Report(pendingFinding(p.Case, n))
+			}
 			if !configDegraded(n) || drainFailed(n) {
 				continue
 			}
@@ -65,6 +69,8 @@ func showsContent(message string) bool {
 	return match != nil && strings.Contains(message, "content mismatch") && strings.Trim(strings.Replace(match[2], "(-want +got)", "", 1), `\": `) != ""
 }
 
+const daemonError = "the daemon reports an error"
+
 var configErrors = []check.Meaning{
 	{Phrases: []string{"can't reconcile", "unreconcilable"},
 		Cause: "The new configuration changes something that can only be set when a machine is first installed.", Fix: "Delete or correct the MachineConfig that makes the change."},
@@ -99,14 +105,13 @@ func explainConfigFailure(c *bundle.Case, f *check.Finding, node, reason string)
 	}
 	meaning, known := check.MeaningOf(reason, configErrors, check.LookupErrors, check.RegistryErrors, check.ConnectionErrors)
 	if !known {
-		meaning = check.Meaning{Cause: "The machine config daemon failed.", Fix: "Read the log of the machine-config-daemon pod on this node:" +
-			check.ClientLine(c, "get", "pods", "-n", configNamespace, "--field-selector", "spec.nodeName="+node)}
+		meaning = check.Meaning{Cause: "The machine config daemon failed.", Fix: readDaemonLog(c, node)}
 	}
 	f.Cause, f.Fix = meaning.Cause+check.Reports(reason), meaning.Fix
 	if strings.Contains(reason, "no space left") {
 		f.Because = []check.Fact{check.DiskPressure.Of(kinds.Node.Ref("", node))}
 	}
-	return "the daemon reports an error"
+	return daemonError
 }
 
 // drift finds the file that differs in the reason, or else in the log of the node's daemon.

@@ -11,7 +11,7 @@ var cordoned = &check.Analyzer{
 	Area:  check.Nodes,
 	Title: "Node takes no new pods",
 	Doc: "The node is marked unschedulable, and neither an update nor the removal of its Machine accounts for that. " +
-		"A cordon less than half an hour old is only noted.",
+		"During an upgrade, a cordon less than half an hour old is only noted.",
 	Needs:      []check.Need{check.Objects(kinds.Node)},
 	Signatures: []*bundle.Signature{evictionRefused},
 	Run: func(p *check.Pass) {
@@ -32,7 +32,8 @@ var cordoned = &check.Analyzer{
 				Shows:    []check.Fact{check.Unschedulable.Of(n.Ref)},
 			}
 			// Installers of OpenShift 3 before 3.9 cordon the masters for good.
-			if check.Newer(n.Object, since, check.UsualNodeUpdate) || inControlPlane(n) && p.Version().Major == 3 && check.Minor(p.Case) < 9 {
+			if check.Newer(n.Object, since, check.UsualNodeUpdate) && check.DuringChange(p.Case, since) ||
+				inControlPlane(n) && p.Version().Major == 3 && check.Minor(p.Case) < 9 {
 				f.Severity = check.Info
 			}
 			p.Report(f)

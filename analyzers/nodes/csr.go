@@ -20,19 +20,16 @@ var csrPending = &check.Analyzer{
 	Area:  check.Nodes,
 	Title: "Kubelet's certificate request is not approved",
 	Doc: "Without its client certificate a kubelet cannot join or report; without its serving certificate, logs, exec and metrics fail for its node. " +
-		"A request that is minutes old, or that a later approved one has replaced, is not reported.",
+		"A request that is within the time that an approver takes, or that a later approved one has replaced, is not reported.",
 	Needs: []check.Need{check.Gathered(kinds.CertificateSigningRequest)},
 	Run: func(p *check.Pass) {
 		for _, w := range waitingKubelets(p.Case) {
-			if oldest := w.requests[0]; !check.Newer(oldest, oldest.Created(), usualApproval) {
+			if oldest := w.requests[0]; !check.Newer(oldest, oldest.Created(), w.patience(p.Case)) {
 				p.Report(w.finding(p.Case))
 			}
 		}
 	},
 }
-
-// An approver answers in seconds, once the Machine has its addresses.
-const usualApproval = 5 * time.Minute
 
 // unadmitted is said of a machine whose kubelet the API server does not let in.
 const unadmitted check.State = "not admitted"
@@ -46,6 +43,17 @@ type applicant struct {
 type waiter struct {
 	applicant
 	requests []*bundle.Object
+}
+
+// patience is how long its request may be pending with nothing wrong.
+func (w *waiter) patience(c *bundle.Case) time.Duration {
+	switch node := c.Node(w.name); {
+	case node == nil || check.Joining(c, node):
+		return 5 * time.Minute // the approver waits for the Machine to have its addresses
+	case !w.serving && !node.Ready():
+		return 0 // the node is down for want of it
+	}
+	return 2 * time.Minute // a renewal is approved in seconds
 }
 
 func waitingKubelets(c *bundle.Case) (waiters []*waiter) {

@@ -70,8 +70,13 @@ func explainMachine(c *bundle.Case, f *check.Finding, m *bundle.Object) string {
 		f.Cause, f.Fix = "The provider gives the state of its instance as "+check.Quote(instance)+".", "Start the instance, or delete the Machine so that it is replaced."
 		f.Evidence = []bundle.Source{m.At("metadata", "annotations", stateAnnotation)}
 		return "switched off"
-	case check.Newer(m, m.Created(), usual) || m.Get("status.nodeRef").Exists() || phase == "" && !check.Older(m, m.Created(), usual):
+	case check.Newer(m, m.Created(), usual) || phase == "" && (m.Get("status.nodeRef").Exists() || !check.Older(m, m.Created(), usual)):
 		return ""
+	case m.Get("status.nodeRef").Exists():
+		f.Confidence = check.Likely
+		f.Cause = "It is linked to node " + m.Get("status.nodeRef.name").Str + ", so the machine controller should have moved it on to Running."
+		f.Fix = "Read the controller's log:" + machineControllerLog(c, m.Namespace)
+		return "still in phase " + phase
 	case phase == "Provisioned":
 		f.Cause = "Its instance was created, but has had no node" + check.Lasting(m, m.Created()) + ". It did not boot, could not fetch its Ignition config, or its kubelet was not let in."
 		f.Fix = "Read the instance's console, check that it reaches the internal API name on ports 22623 and 6443, and look for pending requests:" + check.ClientLine(c, "get", "csr")
@@ -96,10 +101,14 @@ func explainProviderError(c *bundle.Case, f *check.Finding, message string, sour
 	meaning, _ := check.MeaningOf(message, providerErrors, check.LookupErrors, check.ConnectionErrors)
 	f.Cause = cmp.Or(meaning.Cause, "The machine controller could not create or find its instance.") + check.Reports(message)
 	f.Fix = cmp.Or(meaning.Fix, "Correct the MachineSet's providerSpec, then delete the Machine, since a failed one is not retried. The controller's log has more:"+
-		check.ClientLine(c, "logs", "-n", f.Objects[0].Namespace, "deployment/machine-api-controllers", "-c", "machine-controller"))
+		machineControllerLog(c, f.Objects[0].Namespace))
 	if message != "" {
 		f.Evidence = append([]bundle.Source{source}, f.Evidence...)
 	}
+}
+
+func machineControllerLog(c *bundle.Case, namespace string) string {
+	return check.ClientLine(c, "logs", "-n", namespace, "deployment/machine-api-controllers", "-c", "machine-controller")
 }
 
 func explainDeletion(c *bundle.Case, f *check.Finding, m *bundle.Object) {

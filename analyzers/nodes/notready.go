@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
@@ -28,9 +27,6 @@ var notReady = &check.Analyzer{
 		}
 	},
 }
-
-// A new node pulls and starts its network plugin within this time.
-const usualJoin = 10 * time.Minute
 
 var (
 	silentKubelet = check.Meaning{
@@ -60,12 +56,12 @@ var (
 )
 
 // expectedDown says why a node may be not Ready for now, or gives "".
-func expectedDown(n *bundle.Node) string {
+func expectedDown(c *bundle.Case, n *bundle.Node) string {
 	ready, _ := n.Condition("Ready")
 	switch {
 	case updating(n) && !configDegraded(n) && !drainRequested(n) && check.Newer(n.Object, ready.Since, check.UsualNodeUpdate):
 		return "is restarting for an update"
-	case ready.Status == "False" && check.Newer(n.Object, n.Created(), usualJoin):
+	case check.Joining(c, n):
 		return "has just joined the cluster"
 	}
 	return ""
@@ -74,6 +70,9 @@ func expectedDown(n *bundle.Node) string {
 func notReadyFinding(c *bundle.Case, n *bundle.Node, ready bundle.Condition) check.Finding {
 	meaning, known := check.MeaningOf(ready.Message, kubeletComplaints)
 	said := check.Reports(ready.Message)
+	if ready.Reason == "KubeletReady" {
+		said = "" // the words of an earlier state
+	}
 	if ready.Status != "False" {
 		meaning, said = silentKubelet, ""
 	} else if !known {
@@ -85,7 +84,7 @@ func notReadyFinding(c *bundle.Case, n *bundle.Node, ready bundle.Condition) che
 		Cause:    meaning.Cause + said + controlPlaneLoss(c, n),
 		Fix:      meaning.Fix,
 		Objects:  []bundle.Ref{n.Ref},
-		Evidence: []bundle.Source{check.Telling(ready)},
+		Evidence: []bundle.Source{check.Telling(ready), ready.Source.At("status")},
 		Since:    ready.Since,
 		Merged:   rewordNodes("are NotReady"),
 		Shows:    []check.Fact{check.Down.Of(n.Ref)},
@@ -106,7 +105,7 @@ func notReadyFinding(c *bundle.Case, n *bundle.Node, ready bundle.Condition) che
 			f.Fix += "A sosreport of the machine would show the cause."
 		}
 	}
-	if excuse := expectedDown(n); excuse != "" {
+	if excuse := expectedDown(c, n); excuse != "" {
 		f.Subject, f.Severity, f.Summary = excuse, check.Info, "Node "+n.Name+" "+excuse+" and is not Ready yet"
 		f.Cause, f.Fix = "That is normal for some minutes."+check.Reports(ready.Message), "Nothing, unless it stays so."
 		f.Because = []check.Fact{check.Updating.Of(n.Ref)}

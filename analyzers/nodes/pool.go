@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
+	"time"
 
 	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
+	"github.com/inquest/inquest/internal/text"
 )
 
 var poolStuck = &check.Analyzer{
@@ -52,8 +53,8 @@ func members(c *bundle.Case, pool *bundle.Object) []*bundle.Node {
 	decoded := bundle.Decode[selectorSpec](pool)
 	return slices.DeleteFunc(slices.Clone(c.Nodes()), func(n *bundle.Node) bool {
 		// A node of a custom pool has the worker label too, so its config's name says more.
-		if name, ok := strings.CutPrefix(configState(n, "desiredConfig"), "rendered-"); ok {
-			return name[:max(strings.LastIndexByte(name, '-'), 0)] != pool.Name
+		if name := poolOf(n); name != "" {
+			return name != pool.Name
 		}
 		return decoded == nil || !matches(decoded.Spec.NodeSelector, n.Labels)
 	})
@@ -70,7 +71,7 @@ func obstacles(c *bundle.Case, nodes []*bundle.Node) (sentences string, facts []
 		{"cannot apply the configuration", check.Blocked, configDegraded},
 		{"must be Ready again first", check.Down, func(n *bundle.Node) bool {
 			_, known := n.Condition("Ready")
-			return known && !n.Ready() && expectedDown(n) == ""
+			return known && !n.Ready() && expectedDown(c, n) == ""
 		}},
 		{"must be uncordoned first", check.Unschedulable, func(n *bundle.Node) bool { return n.Spec.Unschedulable && !updating(n) }},
 	} {
@@ -135,7 +136,10 @@ func explainRollout(c *bundle.Case, f *check.Finding, pool *bundle.Object, rollo
 	}
 	// Nodes that are out of service use up maxUnavailable; while another is being updated, there is room.
 	held := slices.ContainsFunc(because, func(fact check.Fact) bool { return len(working) == 0 || slices.Contains(working, fact.Of) })
-	overdue := check.Older(pool, rollout.Started, rollout.Usual)
+	// One node is at work, and one more is allowed for; a pool that has made no progress is late long before its whole time is up.
+	allowed := time.Duration(pool.Get("status.updatedMachineCount").Int()+2) * check.UsualNodeUpdate
+	idle := len(working) == 0 && len(nodes) > 0 && c.Coverage(kinds.Node, "") == bundle.Listed && check.Older(pool, rollout.Started, check.UsualNodeUpdate)
+	overdue := idle || check.Older(pool, rollout.Started, min(rollout.Usual, allowed))
 	if waitsFor != "" && (held || overdue) {
 		f.Summary, f.Cause, f.Because = f.Summary+" and is stuck", f.Cause+waitsFor, because
 		return
@@ -144,6 +148,9 @@ func explainRollout(c *bundle.Case, f *check.Finding, pool *bundle.Object, rollo
 		f.Cause += " It is working on " + check.Names(working) + "."
 	}
 	if overdue {
+		if idle {
+			f.Confidence, f.Cause = check.Likely, f.Cause+" None of its nodes is being updated."
+		}
 		f.Summary += ", longer than its nodes should need"
 		f.Fix = "See what the controller waits for:" + controllerLog(c)
 		return
@@ -176,10 +183,18 @@ func explainDegraded(c *bundle.Case, f *check.Finding, pool *bundle.Object, degr
 	case slices.ContainsFunc(because, func(fact check.Fact) bool { return fact.State == check.Blocked }) || match == nil && waitsFor != "":
 		f.Cause, f.Because = f.Cause+waitsFor, because
 	case match != nil:
-		f.Summary += " by node " + match[1] + ": " + explainConfigFailure(c, f, match[1], match[2])
+		failure := explainConfigFailure(c, f, match[1], match[2])
+		f.Summary += " by node " + match[1] + ": " + failure
+		if failure != daemonError {
+			f.Subject, f.Merged = failure, rewordFor(pool.Kind, "MachineConfigPool", "are degraded ("+failure+")")
+		}
 		f.Objects = append(f.Objects, kinds.Node.Ref("", match[1]))
 	default:
 		f.Cause += check.Reports(degraded.Message)
+		if failed := pool.Get("status.degradedMachineCount").Int(); failed > 0 {
+			f.Cause += " It counts " + text.Count(int(failed), "node") + " as degraded."
+			f.Evidence = append(f.Evidence, pool.At("status", "degradedMachineCount"))
+		}
 		f.Fix = "See which node or configuration fails:" + check.ClientLine(c, "describe", "mcp", pool.Name)
 	}
 }

@@ -62,7 +62,7 @@ var shortages = map[string]shortage{
 }
 
 func reportShortage(p *check.Pass, n *bundle.Node, condition bundle.Condition, s shortage) {
-	if s.state == check.NetworkDown && check.Newer(n.Object, n.Created(), usualJoin) {
+	if s.state == check.NetworkDown && check.Joining(p.Case, n) {
 		return
 	}
 	f := check.Finding{
@@ -71,7 +71,7 @@ func reportShortage(p *check.Pass, n *bundle.Node, condition bundle.Condition, s
 		Cause:    condition.Type + " has been true" + check.Lasting(n.Object, condition.Since) + ". " + s.cause,
 		Fix:      s.fix,
 		Objects:  []bundle.Ref{n.Ref},
-		Evidence: []bundle.Source{check.Telling(condition)},
+		Evidence: []bundle.Source{check.Telling(condition), condition.Source.At("status")},
 		Since:    condition.Since,
 		Merged:   rewordNodes("have " + s.what),
 		Shows:    []check.Fact{check.Unschedulable.Of(n.Ref)},

@@ -19,7 +19,7 @@ func malformedPullSecret(c *bundle.Case, node string) (registries []string) {
 		for registry, entry := range gjson.Get(secret, "auths").ForEach {
 			auth := entry.Get("auth").Str
 			decoded, err := base64.StdEncoding.DecodeString(auth)
-			if auth != "" && !bundle.IsPlaceholder(auth) && (err != nil || !strings.Contains(string(decoded), ":")) {
+			if auth != "" && !bundle.IsPlaceholder(auth) && !bundle.IsPlaceholder(string(decoded)) && (err != nil || !strings.Contains(string(decoded), ":")) {
 				registries = append(registries, registry.Str)
 			}
 		}

@@ -2,6 +2,7 @@ package olm
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/inquest/inquest/analyzers/check"
@@ -16,15 +17,19 @@ var catalogDown = &check.Analyzer{
 	Title: "Operator catalog does not answer",
 	Doc: "OLM cannot connect to a CatalogSource. One such catalog stops installs and updates from all catalogs in its scope. " +
 		"A catalog whose pod is minutes old is not reported.",
-	Applies: check.OpenShift4,
+	Applies: hasOLM,
 	Needs:   []check.Need{check.Gathered(kinds.CatalogSource)},
 	Run: func(p *check.Pass) {
 		for _, catalog := range p.Objects(kinds.CatalogSource) {
 			state, failure := catalog.Get("status.connectionState.lastObservedState").Str, catalog.Get("status.message").Str
-			if state == "READY" || state == "IDLE" || state == "" && failure == "" || check.Newer(catalog, catalog.Created(), usualStart) {
+			if state == "READY" || state == "IDLE" || state == "" && failure == "" {
 				continue
 			}
-			if pods := catalogPods(p.Case, catalog); !starting(pods) && (state != "CONNECTING" || len(pods) > 0 && !pods[0].Ready()) {
+			pods := catalogPods(p.Case, catalog)
+			if check.Newer(catalog, catalog.Created(), usualStart) && !slices.ContainsFunc(pods, cannotRun) {
+				continue
+			}
+			if !starting(pods) && (state != "CONNECTING" || len(pods) > 0 && !pods[0].Ready()) {
 				p.Report(catalogFinding(p.Case, catalog, state, pods))
 			}
 		}
@@ -46,11 +51,16 @@ func catalogPods(c *bundle.Case, catalog *bundle.Object) (pods []*bundle.Pod) {
 // starting reports whether a new pod is coming up with no sign of trouble. Catalogs replace their pods on each image update.
 func starting(pods []*bundle.Pod) bool {
 	for _, pod := range pods {
-		if reason, _ := waiting(pod); reason == "" && check.Newer(pod.Object, pod.Created(), usualStart) {
+		if !cannotRun(pod) && check.Newer(pod.Object, pod.Created(), usualStart) {
 			return true
 		}
 	}
 	return false
+}
+
+func cannotRun(pod *bundle.Pod) bool {
+	reason, _ := waiting(pod)
+	return reason != ""
 }
 
 // waiting gives why a container of the pod cannot run, if one cannot.

@@ -3,6 +3,7 @@ package olm
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
@@ -16,7 +17,7 @@ var csvFailed = &check.Analyzer{
 	Title: "Installed operator has failed, or does not finish installing",
 	Doc: "A ClusterServiceVersion is Failed, or has been out of Succeeded for over ten minutes. The finding names the missing requirements or the Deployments. " +
 		"Copies in other namespaces, and a version that is being replaced, are not reported.",
-	Applies: check.OpenShift4,
+	Applies: hasOLM,
 	Needs:   []check.Need{check.Gathered(kinds.ClusterServiceVersion)},
 	Run: func(p *check.Pass) {
 		for _, csv := range originals(p.Case) {
@@ -73,7 +74,7 @@ func csvFinding(c *bundle.Case, csv *bundle.Object, phase string) check.Finding 
 	}
 	var unmet []string
 	for i, requirement := range csv.Get("status.requirementStatus").Array() {
-		if status := requirement.Get("status").Str; status != "Present" && status != "Satisfied" {
+		if status := requirement.Get("status").Str; strings.Contains(status, "Not") {
 			unmet = append(unmet, requirement.Get("kind").Str+" "+requirement.Get("name").Str+" ("+status+")")
 			f.Evidence = append(f.Evidence, csv.At("status", "requirementStatus", i, "name"))
 		}

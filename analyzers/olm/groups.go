@@ -12,7 +12,7 @@ var groupsConflict = &check.Analyzer{
 	Area:    check.OLM,
 	Title:   "Namespace has several OperatorGroups",
 	Doc:     "OLM needs exactly one OperatorGroup in a namespace. With more, it installs no operator there and fails those that are installed.",
-	Applies: check.OpenShift4,
+	Applies: hasOLM,
 	Needs:   []check.Need{check.Gathered(kinds.OperatorGroup)},
 	Run: func(p *check.Pass) {
 		for _, first := range p.Objects(kinds.OperatorGroup) {

@@ -2,7 +2,18 @@
 // installs: their catalogs, subscriptions, install plans, groups and CSVs.
 package olm
 
-import "github.com/inquest/inquest/analyzers/check"
+import (
+	"slices"
+
+	"github.com/inquest/inquest/analyzers/check"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
+)
 
 // All lists the area's analyzers.
 var All = []*check.Analyzer{catalogDown, groupsConflict, planStuck, subscriptionStuck, csvFailed}
+
+// hasOLM holds on plain Kubernetes too, where OLM is an add-on.
+func hasOLM(c *bundle.Case) bool {
+	return check.OpenShift4(c) || slices.ContainsFunc(c.Kinds(), func(k kinds.Kind) bool { return k.Group == kinds.Subscription.Group })
+}

@@ -16,7 +16,7 @@ var planStuck = &check.Analyzer{
 	Title: "InstallPlan has failed, or waits for approval",
 	Doc: "The plan that a Subscription follows has failed, cannot proceed, or needs approval. An update that waits for manual approval is only noted; " +
 		"a first install that waits is a warning. Plans that later ones have replaced are not reported.",
-	Applies: check.OpenShift4,
+	Applies: hasOLM,
 	Needs:   []check.Need{check.Gathered(kinds.InstallPlan)},
 	Run: func(p *check.Pass) {
 		for _, plan := range p.Objects(kinds.InstallPlan) {

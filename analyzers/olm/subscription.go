@@ -16,7 +16,7 @@ var subscriptionStuck = &check.Analyzer{
 	Title: "Subscription cannot install or update its operator",
 	Doc: "A Subscription cannot be resolved, names a catalog that does not exist, has a failed plan, or is behind the version that its catalog offers. " +
 		"An update that waits for manual approval is only noted.",
-	Applies: check.OpenShift4,
+	Applies: hasOLM,
 	Needs:   []check.Need{check.Gathered(kinds.Subscription)},
 	Run: func(p *check.Pass) {
 		for _, s := range p.Objects(kinds.Subscription) {
@@ -92,6 +92,10 @@ func explainLag(c *bundle.Case, f *check.Finding, s *bundle.Object) bool {
 	meaning, _ := check.MeaningOf(pending.Message, olmErrors)
 	f.Summary = "Subscription " + s.Ref.Path() + " has not reached " + target
 	f.Cause = strings.TrimSpace("It has "+cmp.Or(s.Get("status.installedCSV").Str, "nothing")+" installed. "+meaning.Cause) + check.Reports(pending.Message)
+	if s.Get("spec.installPlanApproval").Str == "Manual" {
+		f.Cause += " Its installPlanApproval is Manual, so each update waits until its InstallPlan is approved."
+		f.Evidence = append(f.Evidence, s.At("spec", "installPlanApproval"))
+	}
 	f.Fix = cmp.Or(meaning.Fix, "See what its plan waits for:"+check.ClientLine(c, "describe", "installplans", "-n", s.Namespace))
 	f.Because = []check.Fact{ambiguous(s.Namespace), check.Down.Of(kinds.ClusterServiceVersion.Ref(s.Namespace, target))}
 	return !check.Newer(s, bundle.Earlier(pending.Since, s.Get("status.lastUpdated").Time()), usualStart)

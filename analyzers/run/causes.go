@@ -174,7 +174,8 @@ func rank(siblings []*node) (ordered []*node) {
 // machine outweighs one of an application, however many pods that has.
 func (n *node) weight() int {
 	weight := 1 + bits.Len(uint(len(n.Objects)))
-	if slices.Contains([]check.Area{check.Etcd, check.Cluster, check.Nodes}, n.analyzer.Area) {
+	if slices.Contains([]check.Area{check.Etcd, check.Cluster, check.Nodes}, n.analyzer.Area) ||
+		n.analyzer.Area == check.Host && n.Severity == check.Critical {
 		weight += 8
 	}
 	if n.analyzer.Area == check.Alerts {

@@ -141,6 +141,10 @@ func (cl *claim) schedulerFoundNoVolume() bool {
 func (cl *claim) explainNoVolume(f *check.Finding) (why string) {
 	f.Cause += "Nothing provisions volumes for it, so it needs a PersistentVolume made by hand."
 	f.Fix = "Create a PersistentVolume of that class, size and access mode. A Released one is used again only once its claimRef is cleared."
+	if defaults := defaultClasses(cl.c); cl.className == "" && len(defaults) > 0 {
+		f.Cause += " It has no storage class, although " + defaults[0].Name + " is the default now."
+		f.Fix = "Create the claim again with storageClassName: " + defaults[0].Name + ", or create a PersistentVolume with no class that fits it."
+	}
 	const mostRows = 4
 	var rows []string
 	for _, volume := range volumesByClass(cl.c)[cl.className] {

@@ -88,7 +88,7 @@ func (p *TroubledPod) classify() Trouble {
 		return nodeLost // whatever else its status says is stale
 	case p.DeletionTimestamp != nil:
 		return when(check.Older(p.Object, p.DeletionTimestamp.Time, settleTime), stuckTerminating)
-	case p.Spec.NodeName == "" && p.Status.Phase == corev1.PodPending && len(p.containers()) == 0:
+	case p.unplaced():
 		return when(p.awaitsNode(), notScheduled)
 	}
 	if trouble := p.classifyContainers(); trouble != untroubled {
@@ -104,6 +104,11 @@ func (p *TroubledPod) classify() Trouble {
 		return unready
 	}
 	return p.classifyPast()
+}
+
+func (p *TroubledPod) unplaced() bool {
+	scheduled, _ := p.condition(corev1.PodScheduled)
+	return scheduled.Status == corev1.ConditionFalse || p.Spec.NodeName == "" && p.Status.Phase == corev1.PodPending && len(p.containers()) == 0
 }
 
 // collecting reports whether a namespace is a collector's own, whose pods are always caught starting.
@@ -156,7 +161,7 @@ func (p *TroubledPod) classifyPending() Trouble {
 	if !p.blame(func(c container) bool { return c.State.Running != nil || c.State.Terminated != nil }) {
 		p.Event = p.setupFailure()
 		if p.reference = p.missingVolumeSource(); p.reference != nil {
-			return when(p.waitedOut(), lacksReference)
+			return when(p.waitedOut() || p.nothingProvides(p.reference), lacksReference)
 		}
 	}
 	switch {
@@ -208,6 +213,9 @@ func mountTimeout(e *bundle.Event) bool {
 
 // waitedOut reports whether a setup failure is more than the race of a pod with what it needs.
 func (p *TroubledPod) waitedOut() bool {
-	const retries = 8 // with the kubelet's back-off, about a minute of failures
+	retries := 3 // a race with the node's own set-up is over by the second try
+	if check.PlatformNamespace(p.Namespace) {
+		retries = 8 // operators create a pod and what it needs in any order: with the back-off, about a minute
+	}
 	return !check.Newer(p.Object, p.started(), p.grace(settleTime)) || p.Event != nil && p.Event.Count >= retries && !p.inInstall()
 }

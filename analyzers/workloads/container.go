@@ -153,7 +153,7 @@ func (c container) looping() bool {
 
 func (c container) restartsOften() bool {
 	const manyRestarts = 10 // each reboot of the node counts as one, so a few mean nothing
-	return c.RestartCount > manyRestarts && c.State.Running != nil && c.exit() != nil
+	return c.RestartCount > manyRestarts && c.State.Waiting == nil && c.State.Terminated == nil
 }
 
 // exitMeaning words an exit code by the conventions of shells and signals.

@@ -51,6 +51,10 @@ func (p *TroubledPod) explainExit(f *check.Finding) (short string) {
 		f.Cause += "The signal came from outside the program. The runtime recorded no out-of-memory kill, but it misses those of a child process or of a node that runs out."
 		f.Fix = "Look for an out-of-memory kill in the kernel log of node " + p.Spec.NodeName + ", and read the log of that run:"
 		f.Because = []check.Fact{check.OOMKilled.Of(p.NodeRef()), check.MemoryPressure.Of(p.NodeRef())}
+	case words.predates(c):
+		f.Confidence = check.Likely
+		f.Cause += "The case holds no output of that run. An earlier one wrote " + words.quoted + " at " + text.Time(words.written) + "."
+		f.Fix = "Read the log of the last run:"
 	case words.blames:
 		reading := check.Read(words.text, p.exitReadings(words.text))
 		f.Cause += "It wrote " + words.quoted + "." + reading.Cause

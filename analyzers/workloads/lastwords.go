@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
@@ -17,6 +18,8 @@ type lastWords struct {
 	source bundle.Source
 	// blames is false where no line reports an error, and this is merely the last one.
 	blames bool
+	// written is zero where the line has no time.
+	written time.Time
 }
 
 // uncutMessage is well below the 2 KiB of log that the kubelet keeps as a termination message.
@@ -36,9 +39,15 @@ func (c container) lastWords(in *bundle.Case) lastWords {
 	lines := strings.Split(strings.TrimSpace(c.exit().Message), "\n")
 	// A message of one line was written to say why; a longer one is the end of the log, cut anywhere.
 	if i, blames := fatalLine(lines); i >= 0 && (blames && (i > 0 || len(c.exit().Message) < uncutMessage) || len(lines) == 1) {
-		return lastWords{lines[i], check.Quote(Ending(lines[i])), c.exitAt("message").Containing(lines[i]), true}
+		return lastWords{lines[i], check.Quote(Ending(lines[i])), c.exitAt("message").Containing(lines[i]), true, time.Time{}}
 	}
 	return fromLog
+}
+
+// predates reports whether the words are of a run long before the one that ended last.
+func (w lastWords) predates(c container) bool {
+	const severalRuns = time.Hour // a crash loop's run and its back-off take fifteen minutes at most
+	return c.exit() != nil && !w.written.IsZero() && c.exit().StartedAt.Sub(w.written) > severalRuns
 }
 
 // endedLogs lists the logs that may be those of the run that ended, the likeliest first.
@@ -64,7 +73,7 @@ func lastWordsOf(log *bundle.Log) lastWords {
 		}
 		if i, blames := fatalLine(messages); i >= 0 {
 			quoted := check.QuoteLine(lines[i])
-			return lastWords{messages[i], quoted, lines[i].Source(), blames}
+			return lastWords{messages[i], quoted, lines[i].Source(), blames, lines[i].Time()}
 		}
 	}
 	return lastWords{}

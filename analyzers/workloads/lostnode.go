@@ -66,8 +66,7 @@ func explainLostNode(p *TroubledPod, f *check.Finding) {
 		f.Since = ready.LastTransitionTime.Time
 		f.Cause = "Node " + node.Name + " has not been Ready" + check.Lasting(node.Object, f.Since) + ", so its pods get no traffic, whatever their own status says."
 		f.Evidence = append(f.Evidence, source)
-		joining := check.Newer(node.Object, node.CreationTimestamp.Time, slowStart)
-		if joining || node.Spec.Unschedulable && check.Newer(node.Object, f.Since, rebootTime) {
+		if check.Joining(p.c, node) || node.Spec.Unschedulable && check.Newer(node.Object, f.Since, rebootTime) {
 			f.Severity = check.Info
 		}
 	}

@@ -14,9 +14,14 @@ var replicated = []kinds.Kind{kinds.Deployment, kinds.DeploymentConfig, kinds.St
 var (
 	needsPods      = []check.Need{check.Objects(kinds.Pod)}
 	needsWorkloads = check.Need{
-		What:    "workloads",
-		Met:     func(c *bundle.Case) bool { return slices.ContainsFunc(replicated, c.Has) },
-		Collect: check.MustGather,
+		What: "workloads",
+		Met:  func(c *bundle.Case) bool { return slices.ContainsFunc(replicated, c.Has) },
+		Collect: func(c *bundle.Case) string {
+			if check.OpenShift4(c) || !check.OpenShift(c) {
+				return check.MustGather(c)
+			}
+			return "oc get deploymentconfigs,deployments,statefulsets,daemonsets --all-namespaces -o yaml > workloads.yaml"
+		},
 	}
 )
 

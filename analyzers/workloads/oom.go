@@ -46,7 +46,7 @@ func explainOOM(p *TroubledPod, f *check.Finding) {
 	case at.IsZero() || p.Spec.Resources != nil:
 		f.Fix = "Compare the pod's memory limits with what the program needs."
 	default:
-		bound = " with no memory limit"
+		bound, f.Confidence = " with no memory limit", check.Likely
 		f.Cause += "It has no memory limit, so it was node " + p.Spec.NodeName + " that ran out of memory."
 		f.Fix = "Give the container a memory request that covers its use, so that it lands on a node with room, and a limit."
 		f.Because = []check.Fact{check.OOMKilled.Of(p.NodeRef()), check.MemoryPressure.Of(p.NodeRef())}

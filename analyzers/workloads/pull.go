@@ -121,7 +121,8 @@ func (p *TroubledPod) pullError() (string, bundle.Source) {
 	if message != "" && (!strings.HasPrefix(message, "Back-off pulling image") || strings.Contains(message, `": `)) {
 		return message, p.container.at("state", "waiting", "message")
 	}
-	if e := p.lastEvent("Failed", "Failed to pull image"); e != nil {
+	// An error from before the last pull that worked is about something else.
+	if e, pulled := p.lastEvent("Failed", "Failed to pull image"), p.lastEvent("Pulled", ""); e != nil && (pulled == nil || !pulled.Last.After(e.Last)) {
 		return e.Message, e.Source()
 	}
 	return "", bundle.Source{}

@@ -97,6 +97,12 @@ func (p *TroubledPod) missingVolumeSource() *reference {
 	return nil
 }
 
+// nothingProvides reports whether no controller is known to be about to create what the pod lacks.
+func (p *TroubledPod) nothingProvides(r *reference) bool {
+	_, requested := requestedSecrets(p.c)[r.Ref]
+	return !requested && !check.PlatformNamespace(p.Namespace)
+}
+
 func missingFinding(pod *TroubledPod) check.Finding {
 	r := pod.reference
 	f := check.Finding{

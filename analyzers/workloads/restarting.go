@@ -19,7 +19,12 @@ var restarting = &check.Analyzer{
 
 func explainRestarts(p *TroubledPod, f *check.Finding) {
 	c := p.container
-	last := c.exit().FinishedAt.Time
+	var last time.Time
+	if exit := c.exit(); exit != nil {
+		last = exit.FinishedAt.Time
+	} else if c.State.Running != nil {
+		last = c.State.Running.StartedAt.Time
+	}
 	p.past(f, last)
 	f.Shows = nil
 	f.Cause = capital(c.String()) + " runs now, but has restarted " + text.Count(int(c.RestartCount), "time")

@@ -35,6 +35,10 @@ func explainTerminating(p *TroubledPod, f *check.Finding) {
 	p.Headline(f, "is", "are", " stuck terminating on node "+p.Spec.NodeName)
 	f.Cause += "The kubelet has not confirmed that its containers are stopped and its volumes unmounted."
 	f.Fix = "Read the kubelet's and the runtime's journal on node " + p.Spec.NodeName + ". Deleting the pod by force does not stop its processes."
+	if len(p.Finalizers) > 0 {
+		f.Cause += " After that, finalizer " + text.List(p.Finalizers, 3) + " must be removed too."
+		f.Evidence = append(f.Evidence, p.At("metadata", "finalizers", 0))
+	}
 	f.Because = []check.Fact{check.Down.Of(p.NodeRef())}
 	if e := p.lastEvent("FailedKillPod", ""); e != nil {
 		f.Cause += " It reports " + check.Quote(Ending(e.Message)) + "."

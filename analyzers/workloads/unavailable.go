@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
@@ -64,7 +66,7 @@ func judgeWorkload(c *bundle.Case, o *bundle.Object) (check.Finding, bool) {
 
 func (w *workload) findAiling() {
 	troubled := classified(w.c)
-	var stillCounted int64
+	var down int64
 	pods := w.c.PodsOf(w.Ref)
 	replaced := w.ready >= w.wanted || slices.ContainsFunc(pods, func(p *bundle.Pod) bool { return !p.Finished() && !p.Ready() })
 	for _, pod := range pods {
@@ -74,14 +76,14 @@ func (w *workload) findAiling() {
 		}
 		if f := t.explained(); f.Severity != check.Info && slices.Contains(f.Shows, check.Down.Of(t.Ref)) {
 			w.ailing = append(w.ailing, t)
-			if t.Ready() && t.DeletionTimestamp == nil {
-				stillCounted++
+			if t.serves() {
+				down++
 			}
 		}
 	}
 	// A pod between two crashes, or on a silent node, is counted as ready for a while.
-	if stillCounted > 0 {
-		w.ready = min(w.ready, max(w.created-int64(len(w.ailing)), 0))
+	if down > 0 && w.created > 0 {
+		w.ready = min(w.ready, max(w.created-down, w.readyPods()-down, 0))
 	}
 	// A pod that should run says more about the shortfall than one that is over.
 	rank := func(p *TroubledPod) int {
@@ -93,23 +95,38 @@ func (w *workload) findAiling() {
 	slices.SortStableFunc(w.ailing, func(a, b *TroubledPod) int { return rank(a) - rank(b) })
 }
 
+func (w *workload) readyPods() (ready int64) {
+	for _, pod := range w.c.PodsOf(w.Ref) {
+		if pod.Ready() {
+			ready++
+		}
+	}
+	return ready
+}
+
 // overdue reports whether a shortfall that no pod explains has outlasted a normal start.
 func (w *workload) overdue() bool {
 	if check.Newer(w.Object, w.Created(), slowStart) || check.PlatformNamespace(w.Namespace) && check.DuringChange(w.c, w.c.CollectedAt) {
 		return false
 	}
 	pods := w.c.PodsOf(w.Ref)
-	if slices.ContainsFunc(pods, func(p *bundle.Pod) bool { return !p.Ready() && !p.Finished() || p.DeletionTimestamp != nil }) {
-		return false // that pod was judged to be within its time
-	}
-	var ready int64
-	for _, pod := range pods {
-		if pod.Ready() {
-			ready++
-		}
-	}
 	// Pods are collected a moment after their workload, and may have caught up.
-	return ready < w.wanted && !slices.ContainsFunc(w.Conditions(), func(c bundle.Condition) bool { return check.Newer(w.Object, c.Since, slowStart) })
+	caughtUp := w.readyPods() >= w.wanted && slices.ContainsFunc(pods, func(p *bundle.Pod) bool {
+		ready, _ := p.Condition(string(corev1.PodReady))
+		return ready.Since.IsZero() || check.Newer(p.Object, ready.Since, settleTime)
+	})
+	available, below := check.ConditionIs(w.Object, "Available", "False")
+	switch {
+	case caughtUp:
+		return false
+	case below && check.Older(w.Object, available.Since, slowStart):
+		return true
+	case slices.ContainsFunc(pods, func(p *bundle.Pod) bool { return !p.Ready() && !p.Finished() || p.DeletionTimestamp != nil }):
+		return false // that pod was judged to be within its time
+	case w.c.Coverage(kinds.Pod, w.Namespace) == bundle.Listed:
+		return true // no pod is on its way
+	}
+	return !slices.ContainsFunc(w.Conditions(), func(c bundle.Condition) bool { return check.Newer(w.Object, c.Since, slowStart) })
 }
 
 func (w *workload) finding() check.Finding {
@@ -124,7 +141,7 @@ func (w *workload) finding() check.Finding {
 	switch {
 	case w.ready == 0:
 		f.Severity = check.Critical
-		f.Cause = "It serves nothing. "
+		f.Cause = "It counts no pod as ready. "
 	case w.ready >= w.wanted:
 		f.Summary = "The rollout of " + w.Ref.String() + " is stuck"
 		f.Cause = fmt.Sprintf("Its earlier pods still serve, and %d of %d have been updated. ", w.updated, w.wanted)
@@ -144,9 +161,14 @@ func (w *workload) finding() check.Finding {
 	if w.Kind == kinds.DeploymentConfig && w.stalled.Type != "" {
 		w.explainDeployer(&f)
 	}
+	// Those that are down are told from those that still serve.
+	state := " are short of pods, but still serve"
+	if w.ready == 0 {
+		f.Subject, state = f.Subject+", down", " have no ready pod"
+	}
 	f.Merged = func(f *check.Finding, count int) {
 		f.Cause = "One fault holds back " + check.Names(f.Objects) + ". " + f.Summary + "."
-		f.Summary = text.Count(count, "workload") + " lack ready pods"
+		f.Summary = text.Count(count, "workload") + state
 	}
 	return f
 }
@@ -171,6 +193,10 @@ func (w *workload) explain(f *check.Finding) {
 		f.Confidence = check.Likely
 		f.Cause += "Its pods were not collected, so the case does not show why."
 		f.Fix = "Collect them:" + check.Verbatim(check.CollectCommand(w.c, kinds.Pod, w.Namespace))
+	case w.ready < w.wanted && w.readyPods() >= w.wanted:
+		f.Confidence = check.Likely
+		f.Cause += "Its pods themselves report Ready, so either their state or this count is out of date."
+		f.Fix = "Compare the two. If they still differ, check the controller manager:" + Command(w.c, w.Namespace, "get", argument(w.Ref)) + Command(w.c, w.Namespace, "get", "pods")[1:]
 	default:
 		f.Confidence = check.Likely
 		f.Cause += fmt.Sprintf("It has %s, and the case shows no fault in them and no refusal.", text.Count(int(w.created), "pod"))

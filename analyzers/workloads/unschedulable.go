@@ -85,7 +85,7 @@ func (p *TroubledPod) schedulingGrace() time.Duration {
 		if check.DuringChange(p.c, p.c.CollectedAt) {
 			return check.UsualNodeUpdate
 		}
-	case nearest.Filter == scheduling.Fits && !check.Mentions(w.message, "insufficient", "too many pods"):
+	case nearest.Filter == scheduling.Fits && check.Mentions(w.message, "anti-affinity", "pod affinity", "topology spread", "free ports", "were unschedulable", "node.kubernetes.io/", "uninitialized"):
 		return settleTime // the obstacle went while the data was collected
 	case nearest.Holder != nil && check.PlatformNamespace(p.Namespace):
 		return settleTime // operators replace these pods one by one

@@ -18,7 +18,7 @@ var repeatedWarnings = &check.Analyzer{
 	Area:  check.Workloads,
 	Title: "Warning events keep repeating",
 	Doc: "Sums up the warning events that still repeated in the last quarter of an hour and that no other analyzer reads. They are " +
-		"only worth knowing, unless one has come at least every five minutes for over an hour, outside an install or upgrade.",
+		"only worth knowing, unless one has come a hundred times, or at least every five minutes for over an hour, outside an install or upgrade.",
 	Needs: []check.Need{check.Objects(kinds.Event)},
 	Run: func(p *check.Pass) {
 		var passing []*bundle.Event
@@ -36,7 +36,7 @@ var repeatedWarnings = &check.Analyzer{
 			f := sumUp(p.Case, sustained[reason])
 			worst := sustained[reason][0]
 			f.Subject, f.Severity = reason, check.Warning
-			f.Summary = "Warning " + reason + " has repeated for " + text.Duration(worst.Last.Sub(worst.First)) + " on " + check.Names(f.Objects)
+			f.Summary = "Warning " + reason + " has repeated for " + text.Duration(max(worst.Last.Sub(worst.First), time.Second)) + ", " + text.Count(worst.Count, "time") + ", on " + check.Names(f.Objects)
 			f.Because = []check.Fact{check.Down.Of(worst.Regarding), check.Blocked.Of(worst.Regarding)}
 			if webhook := check.QuotedAfter(worst.Message, "failed calling webhook"); webhook != "" {
 				f.Because = append(f.Because, check.WebhookFails.Of(check.Webhook(webhook)))
@@ -51,6 +51,8 @@ var repeatedWarnings = &check.Analyzer{
 
 const (
 	fewestRepeats = 5
+	// A rollout or a restart is over in a few dozen tries.
+	flood = 100
 	// After a first burst, a component sends one event for an object only every five minutes.
 	stillRepeating = 15 * time.Minute
 )
@@ -58,7 +60,7 @@ const (
 func isSustained(c *bundle.Case, e *bundle.Event) bool {
 	span := e.Last.Sub(e.First)
 	guard := check.PlatformNamespace(e.Regarding.Namespace) && strings.Contains(e.Regarding.Name, "-guard-") // fails at each new revision
-	return !guard && span > time.Hour && span/time.Duration(e.Count) <= 5*time.Minute && !check.DuringChange(c, e.Last)
+	return !guard && (e.Count >= flood || span > time.Hour && span/time.Duration(e.Count) <= 5*time.Minute) && !check.DuringChange(c, e.Last)
 }
 
 // accountedFor reports whether another finding covers the event, or what it is about is over.

@@ -1,0 +1,27 @@
+package check
+
+import (
+	"slices"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+// A new node pulls and starts its network plugin within this time.
+const usualJoin = 10 * time.Minute
+
+// Joining reports whether a node is new, and shows no more than what every node does while it starts.
+func Joining(c *bundle.Case, n *bundle.Node) bool {
+	isNew := func(n *bundle.Node) bool { return Newer(n.Object, n.Created(), usualJoin) }
+	if !isNew(n) {
+		return false
+	}
+	ready, _ := n.Condition("Ready")
+	if !n.Ready() && (ready.Status != "False" || !Mentions(ready.Message, "NetworkReady=false", "NetworkPluginNotReady", "cni ", "CSINode", "not have completed yet")) {
+		return false
+	}
+	// Outside an install, a peer that is just as new and is Ready shows that there has been time enough.
+	change, running := InProgress(c)
+	return running && change.Install || slices.ContainsFunc(c.Nodes(), func(peer *bundle.Node) bool { return !isNew(peer) }) ||
+		!slices.ContainsFunc(c.Nodes(), func(peer *bundle.Node) bool { return peer != n && peer.Ready() })
+}
