@@ -16,8 +16,9 @@ import (
 // ends the same way on every machine. A walk of a whole object takes a few steps for each byte.
 const (
 	baseSteps, stepsPerByte     = 1 << 20, 16
-	baseLargest, largestPerByte = 2 << 20, 8 // the weight of one value
-	largestInTotal              = 32         // how many such values may be made in all
+	baseLargest, largestPerByte = 2 << 20, 32 // the weight of one value
+	largestInTotal              = 32          // how many values of baseLargest may be made in all
+	totalPerByte                = 128
 	nodeWeight                  = 16
 	longestPattern              = 4 << 10
 	// mostMatches bounds the groups that one search could return, each of which is a mapping.
@@ -63,7 +64,7 @@ func newMachine(query *gojq.Query) (m *machine, err error) {
 func (m *machine) reset(ctx context.Context, in Input) {
 	m.Context, m.now, m.err = ctx, in.now, nil
 	m.steps, m.largest = baseSteps+stepsPerByte*in.size, baseLargest+largestPerByte*in.size
-	m.weight = largestInTotal * m.largest
+	m.weight = largestInTotal*baseLargest + totalPerByte*in.size
 }
 
 func (m *machine) reusable() bool { return m.patternsWeight < baseLargest }
