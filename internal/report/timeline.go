@@ -143,6 +143,7 @@ func (d *draft) timeline(causes []*run.Tree) (moments []Moment, note string) {
 		}
 		if others := len(e.Objects) - 1; others > 0 {
 			moment.Subject += fmt.Sprintf(" and %d more", others)
+			moment.Label = text.Count(len(e.Objects), cmp.Or(e.Objects[0].Kind, "object")) + ": " + headline(moment.Text)
 		}
 		if e.Count > len(e.Objects) {
 			moment.Text += " (" + timeline.Entry{Time: e.Time, End: e.End, Count: e.Count}.Repeats() + ")"
