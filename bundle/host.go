@@ -149,19 +149,27 @@ func (h *Host) Config(name string) *Object {
 
 // OS is the name and version of the operating system, or "".
 func (h *Host) OS() string {
-	for _, name := range []string{"/etc/os-release", "/usr/lib/os-release", "/etc/lsb-release"} {
-		if f := h.File(name); f != nil {
-			for line := range f.Lines() {
-				if key, value, _ := strings.Cut(line.Text, "="); key == "PRETTY_NAME" || key == "DISTRIB_DESCRIPTION" {
-					return strings.Trim(value, `"'`)
-				}
-			}
-		}
+	if name, _ := h.osRelease("PRETTY_NAME", "DISTRIB_DESCRIPTION"); name != "" {
+		return name
 	}
 	if f := h.File("/etc/redhat-release"); f != nil {
 		return strings.TrimSpace(f.Text())
 	}
 	return ""
+}
+
+// osRelease gives the first value that the files which describe the system have under one of these keys.
+func (h *Host) osRelease(keys ...string) (string, Source) {
+	for _, name := range []string{"/etc/os-release", "/usr/lib/os-release", "/etc/lsb-release"} {
+		if f := h.File(name); f != nil {
+			for line := range f.Lines() {
+				if key, value, _ := strings.Cut(line.Text, "="); slices.Contains(keys, key) {
+					return strings.Trim(value, `"'`), line.Source()
+				}
+			}
+		}
+	}
+	return "", Source{}
 }
 
 // Addresses lists the host's own addresses, but not loopback or link-local ones.

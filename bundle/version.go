@@ -126,6 +126,8 @@ func (c *Case) readPackages(v *Version) {
 			} else if p, ok := h.Package("openshift-hyperkube", "openshift-kubelet"); ok {
 				// These are numbered x.y.0 in every patch release.
 				v.setOpenShift(strings.TrimSuffix(versionNumber().FindString(p.Version), ".0"), p.Source)
+			} else if release, source := h.osRelease("OPENSHIFT_VERSION"); release != "" {
+				v.setOpenShift(release, source)
 			} else if p, ok := h.Package("kubelet"); ok && c.Count(kinds.Node) == 0 {
 				v.setKubernetes(p.Version, p.Source)
 			}

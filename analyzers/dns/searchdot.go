@@ -45,7 +45,7 @@ func findSearchDot(p *check.Pass) {
 		hit, unparsed := logged[r.Kubelet.Ref]
 		hosts, minor := r.Kubelet.Host.File("/etc/hosts"), r.Kubelet.Minor
 		written := hosts != nil && strings.Contains(hosts.Text(), "openshift-generated-node-resolver")
-		affected := minor >= 17 && minor < 25 || minor == 0 && hosts != nil
+		affected := minor >= 17 && minor < 25 || minor == 0
 		if !unparsed && (written || !affected || !r.onOpenShift4(p.Case)) {
 			continue
 		}
