@@ -2,6 +2,7 @@ package dns
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -31,7 +32,7 @@ func findInvalidConfig(p *check.Pass) {
 	refusals := configRefusals(p.Case)
 	specs := templatesWhere(p.Case, func(o *bundle.Object) bool {
 		raw := o.Raw()
-		return bytes.Contains(raw, []byte("dnsConfig")) || bytes.Contains(raw, []byte("None"))
+		return bytes.Contains(raw, []byte("dnsConfig")) || bytes.Contains(raw, []byte("dnsPolicy: None")) || bytes.Contains(raw, []byte(`"None"`)) || bytes.Contains(raw, []byte("'None'"))
 	})
 	for _, pod := range p.Pods() {
 		if pod.Status.Phase == "" && pod.UID == "" { // any other pod was accepted
@@ -76,7 +77,7 @@ func configRefusals(c *bundle.Case) map[bundle.Ref]*bundle.Event {
 		if !ofDNS || deployerLostIt(c, e) {
 			continue
 		}
-		if o := c.Object(e.Regarding); o != nil {
+		if o := cmp.Or(c.Object(e.Regarding), check.Above(c, e.Regarding)); o != nil {
 			refusals[c.WorkloadOf(o)] = e
 		} else {
 			refusals[e.Regarding] = e

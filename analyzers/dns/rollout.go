@@ -2,7 +2,6 @@ package dns
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,7 +77,7 @@ func configOf(c *bundle.Case, controller *bundle.Object) (bundle.Ref, bool) {
 	if name := controller.Annotation(configAnnotation); name != "" {
 		return kinds.DeploymentConfig.Ref(controller.Namespace, name), true
 	}
-	if config := c.Object(kinds.DeploymentConfig.Ref(controller.Namespace, strings.TrimSuffix(controller.Name, fmt.Sprint("-", revision(controller))))); config != nil && revision(controller) > 0 {
+	if config := check.Above(c, controller.Ref); config != nil && revision(controller) > 0 {
 		return config.Ref, true
 	}
 	ref := c.WorkloadOf(controller)

@@ -1,6 +1,7 @@
 package gates
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -100,8 +101,13 @@ func findOffInAPIServer(p *check.Pass) {
 	if len(off) == 0 {
 		return
 	}
+	turnedOff := slices.ContainsFunc(off, func(f feature) bool { return in.state(f.gate).Where != "" })
 	for _, kind := range templateKinds {
 		for _, o := range p.Objects(kind) {
+			// Under a gate that is off by default, only the applied manifest can show the field.
+			if !turnedOff && !bytes.Contains(o.Raw(), []byte(corev1.LastAppliedConfigAnnotation)) {
+				continue
+			}
 			template := bundle.TemplateOf(o)
 			if template == nil {
 				continue

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
 )
@@ -33,18 +34,17 @@ func holderOf(c *bundle.Case, pod *bundle.Pod) *bundle.Object {
 
 // namesake finds the workload whose name a pod's begins with, and whose labels it has.
 func namesake(c *bundle.Case, pod *bundle.Pod) *bundle.Object {
-	name, candidates := pod.Name, []kinds.Kind{kinds.ReplicationController, kinds.ReplicaSet, kinds.StatefulSet, kinds.DaemonSet, kinds.DeploymentConfig, kinds.Deployment}
 	if len(pod.Owners) > 0 {
-		above, ok := map[kinds.Kind]kinds.Kind{kinds.ReplicationController: kinds.DeploymentConfig, kinds.ReplicaSet: kinds.Deployment}[pod.Owners[0].Kind]
-		if !ok {
-			return nil
+		if o := check.Above(c, pod.Owners[0].Ref); mayHaveMade(bundle.TemplateOf(o), pod) {
+			return o
 		}
-		name, candidates = pod.Owners[0].Name, []kinds.Kind{above}
+		return nil
 	}
+	name := pod.Name
 	// A pod's name has at most two generated parts: the revision's and its own.
-	for range 2 - min(len(pod.Owners), 1) {
+	for range 2 {
 		name = name[:max(strings.LastIndex(name, "-"), 0)]
-		for _, kind := range candidates {
+		for _, kind := range []kinds.Kind{kinds.ReplicationController, kinds.ReplicaSet, kinds.StatefulSet, kinds.DaemonSet, kinds.DeploymentConfig, kinds.Deployment} {
 			if o := c.Object(kind.Ref(pod.Namespace, name)); mayHaveMade(bundle.TemplateOf(o), pod) {
 				return o
 			}

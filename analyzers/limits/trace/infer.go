@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/replay/admission"
 )
@@ -54,7 +55,11 @@ func infer(c *bundle.Case, traces []*Trace) {
 
 // Solve gives the overrides that would explain the values which nothing else surely does.
 func (t *Trace) Solve(c *bundle.Case) (admission.Solution, bool) {
-	if t.Override != nil || t.Template == nil || t.Template.Match == Newer || len(t.Changes(StageVPA, StageResize)) > 0 || !Possible(c) {
+	if t.Override != nil || t.Template == nil || t.Template.Match == Newer || len(t.Changes(StageVPA, StageResize)) > 0 || !check.OpenShift(c) {
+		return admission.Solution{}, false
+	}
+	// A cluster with no override may have had one when the pod was made, unless another webhook is the likelier author.
+	if !Possible(c) && !ScopeOf(c, t.Pods[0].Namespace).OptedIn && len(Webhooks(c, t.Pods[0])) > 0 {
 		return admission.Solution{}, false
 	}
 	if len(t.Changes(StageUnexplained, StageRevision)) == 0 && !t.staleDefaults(c) {
