@@ -46,11 +46,7 @@ func Refusals(c *bundle.Case) []*Refusal {
 }
 
 func newRefusal(c *bundle.Case, creator bundle.Ref, message string, source bundle.Source) *Refusal {
-	r := &Refusal{Workload: creator, Creator: c.Object(creator), Message: message, Source: source}
-	if dash := strings.LastIndex(creator.Name, "-"); r.Creator == nil && dash > 0 {
-		above := map[kinds.Kind]kinds.Kind{kinds.ReplicaSet: kinds.Deployment, kinds.ReplicationController: kinds.DeploymentConfig, kinds.Job: kinds.CronJob}
-		r.Creator = c.Object(above[creator.Kind].Ref(creator.Namespace, creator.Name[:dash]))
-	}
+	r := &Refusal{Workload: creator, Creator: cmp.Or(c.Object(creator), Above(c, creator)), Message: message, Source: source}
 	if r.Creator != nil {
 		r.Workload = c.WorkloadOf(r.Creator)
 	}

@@ -33,20 +33,27 @@ func findFirewalledNameservers(p *check.Pass) {
 	if p.Count(egressFirewall)+p.Count(kinds.EgressNetworkPolicy) == 0 {
 		return
 	}
-	for _, s := range specsWhere(p.Case, func(spec *corev1.PodSpec) bool { return !spec.HostNetwork && !asksClusterDNS(spec) }) {
-		walls := slices.Concat(p.InNamespace(egressFirewall, s.Of.Namespace), p.InNamespace(kinds.EgressNetworkPolicy, s.Of.Namespace))
-		if len(walls) != 1 {
-			continue
+	for _, s := range specsWhere(p.Case, func(spec *corev1.PodSpec) bool { return !asksClusterDNS(spec) }) {
+		if wall := BlockingFirewall(p.Case, s); wall != nil {
+			p.Report(firewalled(p.Case, s, wall))
 		}
-		r, result := s.Build(p.Case)
-		servers := result.Config.Nameservers
-		if len(servers) == 0 || result.UsesHost && r.File == nil || slices.ContainsFunc(servers, func(e resolvconf.Entry) bool {
-			return !outsideCluster(p.Case, r, e.Value) || denyingRule(walls[0], addressOf(e.Value)) < 0
-		}) {
-			continue
-		}
-		p.Report(firewalled(p.Case, s, r, walls[0], servers))
 	}
+}
+
+// BlockingFirewall gives the project's egress firewall if it denies all of the pod's nameservers, and else nil.
+func BlockingFirewall(c *bundle.Case, s Spec) *bundle.Object {
+	walls := slices.Concat(c.InNamespace(egressFirewall, s.Of.Namespace), c.InNamespace(kinds.EgressNetworkPolicy, s.Of.Namespace))
+	if len(walls) != 1 || s.HostNetwork {
+		return nil
+	}
+	r, result := s.Build(c)
+	passes := func(e resolvconf.Entry) bool {
+		return !outsideCluster(c, r, e.Value) || denyingRule(walls[0], addressOf(e.Value)) < 0
+	}
+	if servers := result.Config.Nameservers; len(servers) == 0 || result.UsesHost && r.File == nil || slices.ContainsFunc(servers, passes) {
+		return nil
+	}
+	return walls[0]
 }
 
 // outsideCluster is false for an address that may be a Service's, a pod's or the node's own.
@@ -87,7 +94,9 @@ func denyingRule(wall *bundle.Object, address netip.Addr) int {
 	return -1
 }
 
-func firewalled(c *bundle.Case, s Spec, r *Resolver, wall *bundle.Object, servers []resolvconf.Entry) check.Finding {
+func firewalled(c *bundle.Case, s Spec, wall *bundle.Object) check.Finding {
+	r, result := s.Build(c)
+	servers := result.Config.Nameservers
 	addresses, rule := resolvconf.Values(servers), denyingRule(wall, addressOf(servers[0].Value))
 	var lines []string
 	for _, server := range addresses {

@@ -81,9 +81,7 @@ func foreseenRefusals(c *bundle.Case) (found []*refusal) {
 	for _, kind := range longRunning {
 		found = append(found, bundle.Map(c.Objects(kind), func(o *bundle.Object) (*refusal, bool) {
 			ranges := trace.LimitRanges(c, o.Namespace)
-			scope := trace.ScopeOf(c, o.Namespace)
-			overridden := len(trace.Configured(c)) > 0 && scope.Applies && (scope.Known || trace.Release(c) == 3)
-			if len(ranges) == 0 && !overridden {
+			if len(ranges) == 0 && !surelyOverridden(c, o.Namespace) {
 				return nil, false
 			}
 			template := trace.TemplateOf(o)
@@ -98,6 +96,14 @@ func foreseenRefusals(c *bundle.Case) (found []*refusal) {
 		})...)
 	}
 	return found
+}
+
+func surelyOverridden(c *bundle.Case, namespace string) bool {
+	if len(trace.Configured(c)) == 0 {
+		return false
+	}
+	scope := trace.ScopeOf(c, namespace)
+	return scope.Applies && (scope.Known || trace.Release(c) == 3)
 }
 
 // admittedUnder reports whether the workload has a pod that may have met these same LimitRanges, which disproves a forecast.

@@ -207,6 +207,9 @@ func concludeDNS(e *Explanation, c *bundle.Case, r *dns.Resolver, result resolvc
 	if result.Base == resolvconf.BaseCluster && address != "" && !slices.Contains(r.Replay.ClusterDNS, address) {
 		e.conclude(fmt.Sprintf("The first nameserver is not the address of %s, which is %s.", service, address))
 	}
+	if wall := dns.BlockingFirewall(c, spec); wall != nil {
+		e.conclude(fmt.Sprintf("%s denies the pod's traffic to each of these nameservers.", wall.Ref))
+	}
 	for _, policy := range dns.BlockingPolicies(c, spec) {
 		e.conclude(fmt.Sprintf("%s restricts the pod's egress, and no rule lets its lookups reach the cluster's DNS.", policy.Ref))
 	}
