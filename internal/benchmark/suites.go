@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime"
@@ -83,7 +84,10 @@ func (b *bench) triage(archive string) {
 	each := `d=$(mktemp -d -p tree); tar -xf "$0" -C "$d"`
 	label := "tar -xf"
 	if b.hasOmc {
-		each, label = each+`; export HOME="$PWD/$d"; omc use "$d" && { `+omcBrowses+"; }", "tar -xf; omc get co, nodes, pods -A; omc events -A"
+		each, label = each+`; export HOME="$PWD/$d"; omc use "$(find "$d" -maxdepth 3 -name namespaces)/.." && { `+omcBrowses+"; }", "tar -xf; omc get co, nodes, pods -A; omc events -A"
+	}
+	if b.hasOmc && b.output(fmt.Sprintf(`mkdir -p tree; sh -c '%s' queue/case-1.tar.gz | grep -c Running || true`, each)) == "0" {
+		b.err = errors.New("omc lists no pod, so it would be no baseline")
 	}
 	baseline := shell(label, fmt.Sprintf(`ls queue/* | xargs -n 1 -P %d sh -c '%s; rm -rf "$d"'`, runtime.NumCPU(), each)).after(emptyTree)
 	b.row(inquest("triage", "queue"), baseline)
