@@ -80,17 +80,17 @@ func (c *Case) join() error {
 				c.Bundles = append(c.Bundles, b)
 			}
 		}
-		for _, u := range in.Header.Unread {
+		for _, u := range in.Unread {
 			c.unread = append(c.unread, Unread{in.bundles[u.Bundle].Name, u.Path, u.Reason})
 		}
-		for _, d := range in.Header.Damage {
+		for _, d := range in.Damage {
 			c.Damage = append(c.Damage, Damage{path.Join(in.source.Name, d.Path), d.Reason})
 		}
 	}
 	for _, in := range c.inputs {
 		if len(c.Bundles) == 0 {
 			return fmt.Errorf("%s: %s", in.source.Given, c.whyEmpty(in))
-		} else if !in.holdsBundle() && len(in.Header.Unread)+len(in.Header.Damage) == 0 {
+		} else if !in.holdsBundle() && len(in.Unread)+len(in.Damage) == 0 {
 			c.unread = append(c.unread, Unread{in.source.Name, in.source.Name, c.whyEmpty(in)})
 		}
 	}
@@ -195,8 +195,8 @@ func (b *Bundle) masterIdentity() (url, ca string) {
 
 // whyEmpty says in one line why an input gave nothing.
 func (c *Case) whyEmpty(in *input) string {
-	if len(in.Header.Damage) > 0 {
-		d := in.Header.Damage[0]
+	if len(in.Damage) > 0 {
+		d := in.Damage[0]
 		return strings.TrimPrefix(d.Path+": ", ": ") + d.Reason
 	}
 	for _, log := range in.loadLogs() {
@@ -209,8 +209,8 @@ func (c *Case) whyEmpty(in *input) string {
 	if files := in.files(); slices.ContainsFunc(files, func(f File) bool { return path.Base(f.Path) == "timestamp" }) {
 		return "the collection failed: it wrote its timestamp and no data; ask for the output of the must-gather command"
 	}
-	if len(in.Header.Unread) > 0 {
-		u := in.Header.Unread[0]
+	if len(in.Unread) > 0 {
+		u := in.Unread[0]
 		return "no bundle found; " + u.Path + ": " + u.Reason
 	}
 	return "no bundle found: it holds no must-gather, sosreport or other known collection, and no Kubernetes YAML or JSON"

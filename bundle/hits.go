@@ -138,7 +138,7 @@ type hitTable struct {
 }
 
 func (in *input) hitTable(signature *Signature) hitTable {
-	if blob, ok := in.Header.Hits[signature.Hash()]; ok {
+	if blob, ok := in.Hits[signature.Hash()]; ok {
 		return hitTable{in.Store, blob}
 	}
 	in.mu.Lock()
@@ -160,7 +160,7 @@ func (in *input) rescan(signatures []*Signature, onDamage func(error)) error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	unseen := slices.DeleteFunc(slices.Clone(signatures), func(s *Signature) bool {
-		_, indexed := in.Header.Hits[s.Hash()]
+		_, indexed := in.Hits[s.Hash()]
 		_, rescanned := in.rescanned[s.Hash()]
 		return indexed || rescanned
 	})

@@ -18,7 +18,7 @@ func (c *Case) Kinds() []kinds.Kind {
 	type kindsKey struct{}
 	return Memo(c, kindsKey{}, func() (all []kinds.Kind) {
 		for _, in := range c.inputs {
-			for _, table := range in.Header.Kinds {
+			for _, table := range in.Kinds {
 				all = append(all, table.Kind)
 			}
 		}
@@ -28,7 +28,7 @@ func (c *Case) Kinds() []kinds.Kind {
 }
 
 func (in *input) table(kind kinds.Kind) index.KindTable {
-	for _, table := range in.Header.Kinds {
+	for _, table := range in.Kinds {
 		if table.Kind == kind {
 			return table
 		}
@@ -173,7 +173,7 @@ func (c *Case) Namespaces() []string {
 	return Memo(c, namespacesKey{}, func() []string {
 		seen := map[string]bool{}
 		for _, in := range c.inputs {
-			for _, name := range in.Header.Namespaces {
+			for _, name := range in.Namespaces {
 				seen[name] = true
 			}
 		}

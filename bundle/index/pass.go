@@ -196,10 +196,11 @@ func (p *pass) readMember(w *worker, m archive.Member, read *member) (isContaine
 		source = opened
 	}
 	content, err := archive.Unwrap(m, source, w.head, p.budget)
-	defer content.Close()
 	if err != nil {
+		content.Close()
 		return false, err
 	}
+	defer content.Close()
 	if content.IsContainer() {
 		inner := &visitor{pass: p, mayWait: m.Path == ""}
 		defer inner.Wait()

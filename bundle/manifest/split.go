@@ -99,7 +99,7 @@ func (s *splitter) next() {
 
 // problem records that the text starting at line could not be read.
 func (s *splitter) problem(line int, err error) {
-	if err == s.lastErr && (err == errNotObject || err == errStrayText) || err == errCutOff && s.failed() {
+	if errors.Is(err, s.lastErr) && (errors.Is(err, errNotObject) || errors.Is(err, errStrayText)) || errors.Is(err, errCutOff) && s.failed() {
 		return
 	}
 	s.lastErr = err
@@ -194,7 +194,7 @@ func (s *splitter) finishStreamed(envelope *identity, before results, at positio
 	err := during.limitErr
 	if during.invalid != before.invalid {
 		err = &SyntaxError{during.invalid.Line - at.line, during.invalid.Reason}
-	} else if err == before.limitErr {
+	} else if errors.Is(err, before.limitErr) {
 		err = nil
 	}
 	if f == YAML && s.failed() && s.atEnd() {

@@ -114,7 +114,7 @@ func (s *splitter) jsonElement(indent int) error {
 			size = max(size, 1)
 			id, err = s.parseJSON(s.data[:size], b.deepest)
 		}
-		if _, invalid := errors.AsType[*SyntaxError](err); invalid || err == errCutOff || err == nil && s.closedEarly(size) {
+		if _, invalid := errors.AsType[*SyntaxError](err); invalid || errors.Is(err, errCutOff) || err == nil && s.closedEarly(size) {
 			s.damaged = true
 			if s.endByIndent(indent) > 0 {
 				return s.jsonElement(indent)
@@ -123,7 +123,7 @@ func (s *splitter) jsonElement(indent int) error {
 	}
 	raw := s.data[:size]
 	s.consume(size)
-	if err == errCutOff {
+	if errors.Is(err, errCutOff) {
 		return err
 	}
 	s.addElement(&id, err, at, raw, JSON)

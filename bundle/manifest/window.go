@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"sync"
 )
@@ -50,7 +51,7 @@ func (w *window) close() {
 }
 
 // failed reports whether the stream ended in a read error.
-func (w *window) failed() bool { return w.err != nil && w.err != io.EOF }
+func (w *window) failed() bool { return w.err != nil && !errors.Is(w.err, io.EOF) }
 
 // more lengthens data, which may move, and reports whether it could.
 func (w *window) more() bool {
