@@ -3,7 +3,6 @@ package bundle
 import (
 	"path"
 
-	"github.com/inquest/inquest/bundle/index"
 	"github.com/inquest/inquest/bundle/kinds"
 )
 
@@ -31,7 +30,7 @@ func (c *Case) Configs(kind kinds.Kind) []Config {
 			}
 		}
 		for _, in := range c.inputs {
-			for _, o := range in.objects(index.Load[index.Object](in.Index, in.Configs)) {
+			for _, o := range in.objects(in.Configs) {
 				if o.Kind == kind && o.JSON() != "" {
 					configs = append(configs, Config{Object: o})
 				}

@@ -49,8 +49,8 @@ type eventFields struct {
 func EventOf(o *Object) *Event {
 	return decodeAs(o, func(f *eventFields) *Event {
 		e := &Event{
-			Object: o, Regarding: o.row.Regarding.Ref, FieldPath: cmp.Or(f.InvolvedObject.FieldPath, f.Regarding.FieldPath),
-			Type: f.Type, Reason: o.row.Reason, Message: cmp.Or(f.Message, f.Note), messageField: "message",
+			Object: o, Regarding: o.event.Regarding.Ref, FieldPath: cmp.Or(f.InvolvedObject.FieldPath, f.Regarding.FieldPath),
+			Type: f.Type, Reason: o.event.Reason, Message: cmp.Or(f.Message, f.Note), messageField: "message",
 			Count:    max(f.Series.Count, f.Count, f.DeprecatedCount, 1),
 			Reporter: cmp.Or(f.Source.Component, f.DeprecatedSource.Component, f.ReportingComponent, f.ReportingController),
 			Host:     cmp.Or(f.Source.Host, f.DeprecatedSource.Host, f.ReportingInstance),
@@ -78,13 +78,13 @@ func (c *Case) Events() []*Event {
 
 // EventsWithReason gives the events that have one of the reasons, the oldest first.
 func (c *Case) EventsWithReason(reasons ...string) []*Event {
-	return c.eventsWhere(func(o *Object) bool { return slices.Contains(reasons, o.row.Reason) })
+	return c.eventsWhere(func(o *Object) bool { return slices.Contains(reasons, o.event.Reason) })
 }
 
 // Warnings gives the events of type Warning, the oldest first.
 func (c *Case) Warnings() []*Event {
 	type warningsKey struct{}
-	return Memo(c, warningsKey{}, func() []*Event { return c.eventsWhere(func(o *Object) bool { return o.row.Warning }) })
+	return Memo(c, warningsKey{}, func() []*Event { return c.eventsWhere(func(o *Object) bool { return o.event.Warning }) })
 }
 
 func (c *Case) eventsWhere(keep func(*Object) bool) []*Event {
@@ -105,7 +105,7 @@ func (c *Case) EventsFor(ref Ref) []*Event {
 	about := Memo(c, regardingKey{}, func() map[subject][]*Object {
 		about := map[subject][]*Object{}
 		for _, o := range c.Objects(kinds.Event) {
-			about[key(o.row.Regarding.Ref)] = append(about[key(o.row.Regarding.Ref)], o)
+			about[key(o.event.Regarding.Ref)] = append(about[key(o.event.Regarding.Ref)], o)
 		}
 		return about
 	})
@@ -116,7 +116,7 @@ func (c *Case) EventsFor(ref Ref) []*Event {
 	if o := c.Object(ref); o != nil && o.UID != "" && len(events) > 0 && o.Annotation("kubernetes.io/config.hash") == "" {
 		// A kubelet gives its node's name as the UID, and a static pod's own.
 		events = slices.DeleteFunc(events, func(e *Object) bool {
-			uid := e.row.Regarding.UID
+			uid := e.event.Regarding.UID
 			return uid != "" && uid != o.UID && uid != o.Name
 		})
 	}

@@ -37,8 +37,9 @@ type Object struct {
 	Owners     []Owner // the controller first
 	File       *File
 
-	span index.Span
-	row  *index.Object
+	span    index.Span
+	version uint64
+	event   *index.Event
 
 	mu      sync.Mutex
 	json    weak.Pointer[string]

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/bundle/index"
 	"github.com/inquest/inquest/bundle/kinds"
 	"github.com/inquest/inquest/bundle/layout"
+	"github.com/inquest/inquest/bundle/store"
 )
 
 // Kinds lists the kinds that have objects, or were listed and had none.
@@ -49,7 +50,7 @@ func (c *Case) Objects(kind kinds.Kind) []*Object {
 	type objectsKey kinds.Kind
 	return Memo(c, objectsKey(kind), func() (all []*Object) {
 		for _, in := range c.inputs {
-			all = append(all, in.objects(index.Load[index.Object](in.Index, in.table(kind).Objects))...)
+			all = append(all, in.objects(in.table(kind).Objects)...)
 		}
 		if len(c.Bundles) == 1 {
 			return all
@@ -64,26 +65,25 @@ func (c *Case) Objects(kind kinds.Kind) []*Object {
 	})
 }
 
-func (in *input) objects(rows []index.Object) []*Object {
-	if len(rows) == 0 {
+func (in *input) objects(table store.Blob) []*Object {
+	if len(table) == 0 || in.files() == nil { // for the second, Case.Err has why
 		return nil
 	}
 	files := in.files()
-	if files == nil {
-		return nil // Case.Err has why
-	}
-	slab, objects := make([]Object, len(rows)), make([]*Object, len(rows))
-	for i := range rows {
-		row, o := &rows[i], &slab[i]
-		o.Ref, o.APIVersion, o.UID, o.Owners, o.File, o.span, o.row = row.Ref, row.APIVersion, row.UID, row.Owners, &files[row.File], row.Span, row
-		o.Kind, o.Namespace, o.Name = row.Kind, row.Namespace, row.Name
-		objects[i] = o
+	slab := index.LoadAs(in.Index, table, func(row *index.Object, o *Object) {
+		o.Ref, o.Kind, o.Namespace, o.Name = row.Ref, row.Kind, row.Namespace, row.Name
+		o.APIVersion, o.UID, o.Owners, o.File = row.APIVersion, row.UID, row.Owners, &files[row.File]
+		o.span, o.version, o.event = row.Span, row.Version, row.Event
+	})
+	objects := make([]*Object, len(slab))
+	for i := range slab {
+		objects[i] = &slab[i]
 	}
 	return objects
 }
 
 func (o *Object) copy() index.Copy {
-	return index.Copy{Version: o.row.Version, Collector: o.File.Bundle.Kind, Path: o.File.Path}
+	return index.Copy{Version: o.version, Collector: o.File.Bundle.Kind, Path: o.File.Path}
 }
 
 // collectionWindow is how far apart two bundles can be and still show one moment.

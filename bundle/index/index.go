@@ -90,16 +90,24 @@ type row[T any] interface {
 
 // Load reads a table. A damaged one is empty, and the store has reported it.
 func Load[T any, R row[T]](x *Index, table store.Blob) []T {
+	return LoadAs[T, R](x, table, func(row, into *T) { *into = *row })
+}
+
+// LoadAs reads a table into another type, without holding both.
+func LoadAs[T any, R row[T], Into any](x *Index, table store.Blob, convert func(row *T, into *Into)) []Into {
 	data, err := x.Store.AppendRange(make([]byte, 0, table.Size()), table, 0, table.Size())
 	if err != nil || len(data) == 0 {
 		return nil
 	}
 	d := store.NewDecoder(data)
-	rows := make([]T, d.Int())
-	for i := range rows {
-		R(&rows[i]).decode(d)
+	converted := make([]Into, d.Int())
+	var row, zero T
+	for i := range converted {
+		row = zero
+		R(&row).decode(d)
+		convert(&row, &converted[i])
 	}
-	return rows
+	return converted
 }
 
 func save[T any, R row[T]](w *store.Writer, rows []T) store.Blob {

@@ -56,7 +56,7 @@ func (s Scope) Matches(o Origin) bool {
 	case s.Kind&o.Kind == 0:
 		return false
 	case o.Kind == Container:
-		return matches(s.Namespace, o.Namespace) && matches(s.Pod, o.Pod) && matches(s.Container, o.Container)
+		return matches(s.Container, o.Container) && matches(s.Pod, o.Pod) && matches(s.Namespace, o.Namespace)
 	}
 	return o.Unit == "" || matches(s.Unit, o.Unit)
 }
@@ -66,6 +66,10 @@ func matches(globs, name string) bool {
 		return true
 	}
 	for glob := range strings.SplitSeq(globs, "|") {
+		// Every log meets every glob, and most differ in their first letter.
+		if glob != "" && name != "" && glob[0] != name[0] && !strings.Contains(`*?[\`, glob[:1]) {
+			continue
+		}
 		if ok, _ := path.Match(glob, name); ok { // Check reports a bad glob
 			return true
 		}
