@@ -113,6 +113,11 @@ func TestFilesAddedByHand(t *testing.T) {
 	}
 }
 
+func TestAnExcerptOfAConfigurationNeedsNoKind(t *testing.T) {
+	c := open(t, Save(t, "pasted.yaml", []byte("proxyArguments:\n  feature-gates:\n  - A=false\n")))
+	equal(t, "gate", c.Configs(kinds.NodeConfig)[0].Get("proxyArguments.feature-gates.0"), "A=false")
+}
+
 func TestHostIsJoinedToItsNode(t *testing.T) {
 	sos := append(sosreport(t), File{Name: "etc/os-release", Link: "../usr/lib/os-release"})
 	c := open(t, mustGather(t).Folder(t), Save(t, "sos", sos.Under("sosreport-w1/").Tar(t)))

@@ -60,13 +60,11 @@ func Load(standing string, paths []string, builtIn []*check.Analyzer) ([]*check.
 	return l.analyzers, nil
 }
 
-var errAbsent = errors.New("no such rule file or folder")
+var errAbsent = errors.New("no such rule file or folder, or no access to it")
 
 // listFiles goes into subfolders, but not hidden ones, such as .git or those of a mounted ConfigMap.
 func listFiles(path string) (files []string, err error) {
-	if info, err := os.Stat(path); errors.Is(err, fs.ErrPermission) {
-		return nil, err
-	} else if err != nil {
+	if info, err := os.Stat(path); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, errAbsent)
 	} else if !info.IsDir() {
 		return []string{path}, nil

@@ -110,6 +110,9 @@ func (r *resolver) takeItems(v *inventory, file int, holding layout.Holding) boo
 	for i := range found.objects {
 		o := &found.objects[i]
 		o.place(file, holding)
+		if holding.Loose && o.Kind.Name == "" && o.Name == "" && len(found.lists) == 0 {
+			o.Kind = r.excerptKind(o)
+		}
 		switch {
 		case slices.Contains(configKinds, o.Kind) && holding.Loose:
 			v.configs = append(v.configs, *o)
@@ -140,6 +143,24 @@ func (r *resolver) takeItems(v *inventory, file int, holding layout.Holding) boo
 		r.unread(file, text.Count(nameless, "item")+" without a kind or a name")
 	}
 	return len(found.problems)+nameless == 0
+}
+
+// excerptKind recognises a part of a 3.x configuration file, pasted without its kind.
+func (r *resolver) excerptKind(o *Object) kinds.Kind {
+	switch data := r.jsonOf(o); {
+	case data.Get("kubeletArguments").Exists(), data.Get("proxyArguments").Exists():
+		return kinds.NodeConfig
+	case data.Get("admissionConfig").Exists(), data.Get("kubernetesMasterConfig").Exists():
+		return kinds.MasterConfig
+	}
+	return kinds.Kind{}
+}
+
+// jsonOf is empty for an item that cannot be parsed, which the case reports if it is ever used.
+func (r *resolver) jsonOf(o *Object) gjson.Result {
+	raw, _ := r.store.AppendRange(nil, r.files[o.File].Blob, o.Offset, int64(o.Size))
+	data, _ := r.limits.ToLeanJSON(raw, o.Format)
+	return gjson.ParseBytes(data)
 }
 
 func newObjects(items []manifest.Item) []Object {
@@ -267,9 +288,7 @@ func (r *resolver) noteIdentity(kind kinds.Kind, objects []*Object) {
 		if o.Name == "kube-system" {
 			bundle.SystemUID = o.UID
 		} else if kind == kinds.ClusterVersion {
-			raw, _ := r.store.AppendRange(nil, r.files[o.File].Blob, o.Offset, int64(o.Size)) // without it there is no ID
-			data, _ := manifest.ToLeanJSON(raw, o.Format)
-			bundle.ClusterID = cmp.Or(gjson.GetBytes(data, "spec.clusterID").Str, bundle.ClusterID)
+			bundle.ClusterID = cmp.Or(r.jsonOf(o).Get("spec.clusterID").Str, bundle.ClusterID)
 		}
 	}
 }
