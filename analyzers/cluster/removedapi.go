@@ -28,7 +28,7 @@ var removedAPI = &check.Analyzer{
 			if !bytes.Contains(count.Raw(), []byte("removedInRelease")) {
 				continue
 			}
-			if release, callers := count.Get("status.removedInRelease").Str, callersOf(p.Case, count); release != "" && len(callers) > 0 {
+			if release, callers := count.Get("status.removedInRelease").Str, callersOf(p.Case, count); release != "" && (len(callers) > 0 || callersUnlisted(count)) {
 				p.Report(removedAPIFinding(p.Case, count, release, callers))
 			}
 		}
@@ -73,6 +73,10 @@ func callersOf(c *bundle.Case, count *bundle.Object) []*caller {
 	})
 }
 
+func callersUnlisted(count *bundle.Object) bool {
+	return count.Get("status.requestCount").Int() > 0 && !bytes.Contains(count.Raw(), []byte("byUser"))
+}
+
 func ofPlatform(c *bundle.Case, who *caller) bool {
 	if account, ok := strings.CutPrefix(who.user, "system:serviceaccount:"); ok {
 		namespace, _, _ := strings.Cut(account, ":")
@@ -103,6 +107,14 @@ func removedAPIFinding(c *bundle.Case, count *bundle.Object, release string, cal
 		}
 	}
 	removedIn := "Kubernetes " + release + openShiftWith(removal)
+	if len(callers) == 0 {
+		if f.Confidence = check.Likely; now == 0 || removal-now <= releasesAhead {
+			f.Severity = check.Warning
+		}
+		f.Summary = count.Name + ", which " + removedIn + " removes, is still in use"
+		f.Cause = "It had " + text.Count(int(count.Get("status.requestCount").Int()), "request") + " in the last day. The case does not list the callers, which may be the platform's own."
+		return f
+	}
 	f.Summary = count.Name + ", which " + removedIn + " removes, is used by " + text.List(slices.Compact(users), 2)
 	f.Cause = "In the last day it was called by " + text.List(details, 5) + ". Those calls will fail from " + removedIn + " on."
 	return f

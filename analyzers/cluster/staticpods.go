@@ -74,6 +74,9 @@ func (n nodeRevision) failing() bool {
 
 func reportRevisions(p *check.Pass, config bundle.Typed[staticPodConfig], name string) {
 	status, namespace := config.Value.Status, "openshift-"+name
+	for _, node := range status.NodeStatuses {
+		status.LatestAvailableRevision = max(status.LatestAvailableRevision, node.CurrentRevision)
+	}
 	var states []string
 	at := -1
 	for i, node := range status.NodeStatuses {

@@ -94,7 +94,7 @@ func (u *update) finding(c *bundle.Case) check.Finding {
 	blockers := slices.DeleteFunc(slices.Clone(u.troubled), func(ref bundle.Ref) bool { return len(awaited) > 0 && !slices.Contains(awaited, ref) })
 	f := check.Finding{
 		Subject: "update", Severity: check.Warning, Confidence: check.Confirmed,
-		Summary:  "The " + u.name() + " has been in progress" + check.Lasting(u.version, u.Started),
+		Summary:  "The " + u.name() + " has been in progress" + cmp.Or(check.Lasting(u.version, u.Started), " for an unknown time"),
 		Cause:    u.progress(c, awaited, blockers) + check.Reports(status.Message),
 		Objects:  slices.Concat([]bundle.Ref{u.Of}, u.pools, blockers),
 		Evidence: []bundle.Source{check.Telling(status), u.Source.At("state")},
@@ -102,7 +102,7 @@ func (u *update) finding(c *bundle.Case) check.Finding {
 	if !u.stuck {
 		f.Since, f.Shows = u.Started, []check.Fact{check.Updating.Of(u.Of)}
 		f.Fix = "Operators come and go until it is complete. Let it run, and collect again if this shows no progress for half an hour:" + check.ClientLine(c, "get", "clusterversion")
-		if !fails && !u.Install && len(u.troubled) == 0 {
+		if !fails && !u.Install && len(u.troubled) == 0 && check.Newer(u.version, u.Started, u.Usual) {
 			f.Severity = check.Info
 		}
 		return f

@@ -20,9 +20,11 @@ type backend struct {
 	service bundle.Ref
 	// down is set only where the case shows that nothing answers, and that this is not a start in progress.
 	down, missing, scaledToZero bool
-	why, fix                    string
-	evidence                    []bundle.Source
-	because                     []check.Fact
+	// mismatch is set where pods are there, and the Service's selector or port misses them.
+	mismatch bool
+	why, fix string
+	evidence []bundle.Source
+	because  []check.Fact
 }
 
 func serviceRef(namespace, name string) bundle.Ref {
@@ -135,6 +137,7 @@ func (b *backend) checkPorts(service *bundle.Object, pods []*bundle.Pod) {
 	targets := service.Get("spec.ports.#.targetPort").Array()
 	b.down = len(targets) > 0 && !slices.ContainsFunc(targets, func(port gjson.Result) bool { return port.Type != gjson.String || named[port.Str] })
 	if b.down {
+		b.mismatch = true
 		b.why = fmt.Sprintf("Service %s sends to the port named %s, and none of its pods has a port of that name.", b.service.Path(), targets[0].Str)
 		b.fix = "Set the Service's targetPort to the name or number of a port of its pods."
 		b.evidence = append([]bundle.Source{service.At("spec", "ports", 0, "targetPort")}, b.evidence...)
@@ -196,6 +199,7 @@ func (b *backend) blameSelector(c *bundle.Case, service *bundle.Object, selector
 	if closest == nil {
 		return
 	}
+	b.mismatch = best >= nearMatch
 	var differences []string
 	for _, key := range keys {
 		value, has := closest.Labels[key]
@@ -214,6 +218,9 @@ func (b *backend) blameSelector(c *bundle.Case, service *bundle.Object, selector
 	b.why += fmt.Sprintf(" The closest, %s, has %s.", closest.Name, text.List(differences, 3))
 	b.fix = "Make the Service's selector and the pods' labels agree:" + check.ClientLine(c, "edit", "service", service.Name, "-n", service.Namespace)
 }
+
+// nearMatch is the likeness of a value that starts with the same three letters, as after a slip or a renaming.
+const nearMatch = 4
 
 // likeness scores labels against a selector: equal values count most, then values that start alike, then a shared key.
 func likeness(selector, podLabels map[string]string) (score int) {

@@ -16,7 +16,7 @@ var serviceUnserved = &check.Analyzer{
 	Area:  check.Network,
 	Title: "A Service that is in use has no ready backend",
 	Doc: `A Route, Ingress, APIService or webhook sends to a Service that does not exist or has no ready pod. The finding names the label or port that does not match, or the pods that are not ready.
-A Service that nothing refers to, an idled one, and one whose pods are just starting are left out.`,
+One that nothing refers to is reported only where its selector or port narrowly misses its pods. An idled one, and one whose pods are just starting, are left out.`,
 	Needs: []check.Need{check.Objects(kinds.Service)},
 	Run:   findUnservedServices,
 }
@@ -70,6 +70,17 @@ func findUnservedServices(p *check.Pass) {
 	for _, service := range order {
 		if b := backendOf(p.Case, service); b.down {
 			p.Report(unserved(b, byService[service]))
+		}
+	}
+	// Pods call a Service by name, which no object records.
+	for _, service := range p.Objects(kinds.Service) {
+		if byService[service.Ref] != nil || check.PlatformNamespace(service.Namespace) || len(p.PodsIn(service.Namespace)) == 0 {
+			continue
+		}
+		if b := backendOf(p.Case, service.Ref); b.down && b.mismatch {
+			f := unserved(b, nil)
+			f.Confidence, f.Cause = check.Likely, b.why+" Any pod that calls it gets no answer."
+			p.Report(f)
 		}
 	}
 }

@@ -50,7 +50,7 @@ type budget struct {
 func closedBudget(o *bundle.Object) *budget {
 	status := o.Get("status")
 	b := &budget{o, status.Get("expectedPods").Int(), status.Get("currentHealthy").Int(), status.Get("desiredHealthy").Int()}
-	if status.Get("disruptionsAllowed").Int() > 0 || b.expected == 0 {
+	if status.Get("disruptionsAllowed").Int() > 0 || b.expected == 0 && (status.Get("expectedPods").Exists() || !status.Get("disruptionsAllowed").Exists()) {
 		return nil
 	}
 	return b
@@ -117,10 +117,14 @@ func reportBudget(p *check.Pass, b *budget, waiting []bundle.Ref) {
 		Evidence: []bundle.Source{b.At("status", "disruptionsAllowed"), b.At("spec", setting)},
 		Shows:    []check.Fact{check.Blocked.Of(b.Ref)},
 	}
-	if b.neverAllows() {
+	switch {
+	case b.expected == 0:
+		f.Confidence, f.Cause = check.Likely, "Its status allows no disruption, and gives no counts."
+		f.Subject, f.Fix = "never", loosen(p.Case, b)
+	case b.neverAllows():
 		f.Cause += ", so none can ever be evicted."
 		f.Subject, f.Fix = "never", loosen(p.Case, b)
-	} else {
+	default:
 		unready := refsOf(slices.DeleteFunc(b.pods(p.Case), (*bundle.Pod).Ready))
 		f.Cause += fmt.Sprintf(", and has had none to spare%s, with %d healthy.", check.Lasting(b.Object, closed.Since), b.healthy)
 		f.Fix = "Bring its other pods back to Ready, and the budget opens by itself:" + check.ClientLine(p.Case, "get", "pods", "-n", b.Namespace, "-o", "wide")

@@ -97,10 +97,13 @@ func poolFinding(c *bundle.Case, pool *bundle.Object) (check.Finding, bool) {
 	name := "MachineConfigPool " + pool.Name
 	f := check.Finding{
 		Subject: pool.Name, Severity: check.Warning, Confidence: check.Confirmed,
-		Cause:   fmt.Sprintf("%d of its %d nodes are on %s.", updated, all, cmp.Or(pool.Get("spec.configuration.name").Str, "the newest configuration")),
+		Cause:   "No change of configuration reaches all of its nodes meanwhile.",
 		Fix:     "Clear what holds up that node, and the pool goes on by itself.",
 		Objects: []bundle.Ref{pool.Ref},
 		Shows:   []check.Fact{check.Blocked.Of(pool.Ref)},
+	}
+	if all > 0 {
+		f.Cause = fmt.Sprintf("%d of its %d nodes are on %s.", updated, all, cmp.Or(pool.Get("spec.configuration.name").Str, "the newest configuration"))
 	}
 	rollout, _ := check.Rollout(c, pool)
 	switch degraded, isDegraded := degradedCondition(pool); {
@@ -155,6 +158,11 @@ func explainRollout(c *bundle.Case, f *check.Finding, pool *bundle.Object, rollo
 		f.Fix = "See what the controller waits for:" + controllerLog(c)
 		return
 	}
+	if !check.Newer(pool, rollout.Started, rollout.Usual) {
+		f.Confidence, f.Cause = check.Likely, f.Cause+" The case does not show when it began."
+		f.Fix = "If the count does not rise within half an hour, see what the controller waits for:" + controllerLog(c)
+		return
+	}
 	f.Severity, f.Since, f.Fix = check.Info, rollout.Started, "Nothing: each node is drained and rebooted in turn."
 	f.Shows = slices.Concat(check.Updating.OfEach(append(working, pool.Ref)), check.Unschedulable.OfEach(working))
 	f.Because = []check.Fact{check.Updating.Of(kinds.ClusterVersion.Ref("", "version"))}
@@ -166,7 +174,7 @@ func degradedCondition(pool *bundle.Object) (bundle.Condition, bool) {
 			return condition, true
 		}
 	}
-	return bundle.Condition{}, false
+	return bundle.Condition{}, pool.Get("status.degradedMachineCount").Int() > 0
 }
 
 func explainDegraded(c *bundle.Case, f *check.Finding, pool *bundle.Object, degraded bundle.Condition, nodes []*bundle.Node) {

@@ -79,10 +79,11 @@ func behind(s *bundle.Object) bool {
 
 // explainLag covers a Subscription that is behind, where its InstallPlan was not collected to say why.
 func explainLag(c *bundle.Case, f *check.Finding, s *bundle.Object) bool {
-	if !behind(s) || c.Object(planOf(s)) != nil {
+	state := s.Get("status.state").Str
+	if !behind(s) && (s.Get("status.currentCSV").Str != "" || state == "" || state == "AtLatestKnown") || c.Object(planOf(s)) != nil {
 		return false
 	}
-	target := s.Get("status.currentCSV").Str
+	target := cmp.Or(s.Get("status.currentCSV").Str, "its newest version")
 	pending, _ := check.ConditionIs(s, "InstallPlanPending", "True")
 	f.Evidence = []bundle.Source{s.At("status", "currentCSV"), s.At("status", "state")}
 	if pending.Reason == "RequiresApproval" || pending.Reason == "" && s.Get("spec.installPlanApproval").Str == "Manual" && planOf(s).Name != "" {

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/analyzers/workloads"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/bundle/kinds"
 	"github.com/inquest/inquest/internal/text"
 )
 
@@ -54,7 +55,7 @@ func (cl *claim) explain(f *check.Finding) (why string) {
 		return "its volume is gone"
 	}
 	f.Since = cl.Created()
-	f.Cause = "Claim " + cl.Ref.Path() + " has waited" + check.Lasting(cl.Object, f.Since) + " for " + cl.Value.Spec.Resources.Requests.Storage().String() + ". "
+	f.Cause = "Claim " + cl.Ref.Path() + " has waited" + check.Lasting(cl.Object, f.Since) + " for " + cmp.Or(cl.Get("spec.resources.requests.storage").String(), "a volume") + ". "
 	young := check.Newer(cl.Object, f.Since, provisionTime)
 	provisioner := cmp.Or(cl.Value.Annotations["volume.kubernetes.io/storage-provisioner"], cl.Value.Annotations["volume.beta.kubernetes.io/storage-provisioner"])
 
@@ -102,6 +103,9 @@ func (cl *claim) explain(f *check.Finding) (why string) {
 	}
 	f.Confidence = check.Likely
 	f.Cause += "The case has no event that says why class " + cl.className + " has not provided it."
+	if cl.class == nil && len(cl.c.Objects(kinds.StorageClass)) > 0 {
+		f.Cause += " That class is not among the StorageClasses that were collected, so it may not exist."
+	}
 	f.Fix = "Read its events, and check that the class exists:" + workloads.Command(cl.c, cl.Namespace, "describe", "pvc", cl.Name)
 	return "no volume has been provisioned"
 }

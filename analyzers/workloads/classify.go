@@ -95,7 +95,7 @@ func (p *TroubledPod) classify() Trouble {
 		return trouble
 	}
 	switch node := p.node(); {
-	case p.Ready():
+	case p.Ready() && !p.containerUnready():
 	case node != nil && nodeDown(node):
 		return nodeLost
 	case p.Status.Phase == corev1.PodPending:

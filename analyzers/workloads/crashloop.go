@@ -20,7 +20,9 @@ var crashLoop = &check.Analyzer{
 
 func explainCrash(p *TroubledPod, f *check.Finding) {
 	c := p.container
-	f.Cause = fmt.Sprintf("%s has restarted %s. ", capital(c.String()), text.Count(int(c.RestartCount), "time"))
+	if c.RestartCount > 0 {
+		f.Cause = fmt.Sprintf("%s has restarted %s. ", capital(c.String()), text.Count(int(c.RestartCount), "time"))
+	}
 	p.Headline(f, "crash-loops", "crash-loop", ": "+p.explainExit(f))
 	if c.State.Waiting != nil {
 		f.Evidence = append(f.Evidence, c.at("state", "waiting", "reason"))

@@ -1,6 +1,8 @@
 package workloads
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -22,7 +24,7 @@ var notReady = &check.Analyzer{
 
 func (p *TroubledPod) staysUnready() bool {
 	ready, _ := p.condition(corev1.PodReady)
-	if p.Status.Phase != corev1.PodRunning || ready.Status != corev1.ConditionFalse {
+	if p.Status.Phase != corev1.PodRunning || ready.Status != corev1.ConditionFalse && !p.containerUnready() {
 		return false
 	}
 	grace := settleTime
@@ -35,12 +37,20 @@ func (p *TroubledPod) staysUnready() bool {
 	} else if !p.serves() {
 		return false // a Job's pod, of which one container is done
 	}
-	return !check.Newer(p.Object, ready.LastTransitionTime.Time, p.grace(grace))
+	return !check.Newer(p.Object, cmp.Or(ready.LastTransitionTime.Time, p.started()), p.grace(grace))
+}
+
+// containerUnready reports whether a running container's status says so outright, whatever the pod's conditions say.
+func (p *TroubledPod) containerUnready() bool {
+	return slices.ContainsFunc(p.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return !c.Ready && c.State.Running != nil }) &&
+		strings.Contains(p.Get("status.containerStatuses.#.ready").Raw, "false")
 }
 
 func explainUnready(p *TroubledPod, f *check.Finding) {
 	ready, at := p.condition(corev1.PodReady)
-	f.Since = ready.LastTransitionTime.Time
+	if ready.Status == corev1.ConditionFalse {
+		f.Since = ready.LastTransitionTime.Time
+	}
 	f.Cause = "The pod has been unready" + check.Lasting(p.Object, f.Since) + ", so Services send it no traffic. "
 	c := p.container
 	if c.pod == nil {

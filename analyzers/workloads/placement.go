@@ -34,7 +34,7 @@ func explainPlacement(p *TroubledPod, f *check.Finding) {
 		f.Evidence = append(f.Evidence, p.At("spec", "schedulingGates", 0, "name"))
 	case w.claim.Name != "":
 		why = p.explainClaim(f)
-	case w.message == "" && len(w.groups) == 0:
+	case w.message == "" && len(w.groups) == 0 && !w.rejected:
 		why = p.explainNoScheduler(f)
 	case len(w.groups) > 0 && p.trusts(w.groups[0]):
 		why = p.explainReplay(f)
@@ -119,13 +119,15 @@ func (p *TroubledPod) explainByMessage(f *check.Finding) (why string) {
 	if reading.Phrases == nil {
 		reading = *cmp.Or(p.readSelection(message), &reading)
 	}
-	f.Cause += "The scheduler says " + check.Quote(message) + ". "
+	f.Cause += "The scheduler says " + check.Quote(cmp.Or(message, corev1.PodReasonUnschedulable)) + ". "
 	if match := insufficient().FindStringSubmatch(message); match != nil {
 		name := corev1.ResourceName(match[1])
 		request := resourcehelper.PodRequests(p.Pod.Pod, resourcehelper.PodResourcesOptions{})[name]
 		reading = check.Meaning{What: "no node has enough " + match[1] + " left", Fix: shortfallFix(match[1])}
 		f.Subject = reading.What
-		f.Cause += "The pod requests " + amount(name, request) + " of " + match[1] + ". "
+		if !request.IsZero() {
+			f.Cause += "The pod requests " + amount(name, request) + " of " + match[1] + ". "
+		}
 	}
 	f.Fix = reading.Fix
 	switch {

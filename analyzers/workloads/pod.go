@@ -91,7 +91,8 @@ func (p *TroubledPod) othersServe() bool {
 	type key bundle.Ref
 	return bundle.Memo(p.c, key(p.Workload), func() bool {
 		if workload := p.c.Object(p.Workload); workload != nil && workload.Kind != kinds.Pod {
-			if replicas, ok := replicasOf(workload); ok {
+			// The count lags behind the pods, so they decide where all of them are in the case.
+			if replicas, ok := replicasOf(workload); ok && (replicas.ready == 0 || int64(len(p.c.PodsOf(p.Workload))) < max(replicas.created, replicas.ready)) {
 				return replicas.ready > 0
 			}
 		}

@@ -73,7 +73,7 @@ var pullReadings = []check.Meaning{
 func explainPull(p *TroubledPod, f *check.Finding) {
 	c := p.container
 	spec, at := c.spec()
-	image := cmp.Or(spec.Image, c.Image)
+	image := cmp.Or(spec.Image, c.Image, "its image")
 	message, source := p.pullError()
 	registry := registryOf(image)
 	f.Cause = "The node cannot pull " + check.Excerpt(image) + " for " + c.String() + ". "

@@ -1,6 +1,9 @@
 package workloads
 
 import (
+	"slices"
+
+	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
 )
@@ -15,7 +18,14 @@ type replicas struct {
 func replicasOf(o *bundle.Object) (replicas, bool) {
 	status := o.Get("status")
 	count := func(field string) int64 { return status.Get(field).Int() }
-	seen := count("observedGeneration") > 0 || count("replicas") > 0 || count("desiredNumberScheduled") > 0 || status.Get("conditions.0").Exists()
+	counted := slices.ContainsFunc([]string{"replicas", "readyReplicas", "availableReplicas", "unavailableReplicas", "desiredNumberScheduled"},
+		func(field string) bool { return count(field) > 0 })
+	// An Available workload with no counts at all has had them trimmed away.
+	seen := counted
+	if !counted {
+		_, available := check.ConditionIs(o, "Available", "True")
+		seen = !available && (count("observedGeneration") > 0 || status.Get("conditions.0").Exists())
+	}
 	cite := func(fields ...string) bundle.Source {
 		for _, field := range fields {
 			if status.Get(field).Exists() {

@@ -38,7 +38,8 @@ func explainRestarts(p *TroubledPod, f *check.Finding) {
 		f.Cause += ", most recently" + when
 	}
 	f.Cause += ". "
-	if check.PlatformNamespace(p.Namespace) && check.DuringChange(p.c, last) && check.Older(p.Object, last, time.Hour) {
+	const mostInChange = 30 // the back-off allows about one restart in five minutes
+	if c.RestartCount <= mostInChange && check.PlatformNamespace(p.Namespace) && check.DuringChange(p.c, last) && check.Older(p.Object, last, time.Hour) {
 		f.Severity = check.Info
 	}
 	p.Headline(f, "restarts", "restart", " often: "+p.explainExit(f))

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/inquest/inquest/analyzers/check"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/bundle/kinds"
@@ -15,12 +17,14 @@ var sccCapture = &check.Analyzer{
 	Area:  check.Workloads,
 	Title: "A custom SCC has captured platform pods",
 	Doc: "Pods of OpenShift's own components were admitted under an SCC that does not ship with it, and so may get a user or a " +
-		"file system that they were not built for. Add-ons that run under their own SCCs in their own namespaces are left alone.",
+		"file system that they were not built for. So were other pods, where that SCC has a priority and is open to all. " +
+		"Add-ons that run under their own SCCs in their own namespaces are left alone.",
 	Applies: check.OpenShift,
 	Needs:   needsPods,
 	Run: func(p *check.Pass) {
 		for _, pod := range p.Pods() {
-			if name := pod.Annotations[sccAnnotation]; name != "" && !pod.Finished() && !stockSCC(p.Case, name) && coreNamespace(pod.Namespace) {
+			if name := pod.Annotations[sccAnnotation]; name != "" && !pod.Finished() && !stockSCC(p.Case, name) &&
+				(coreNamespace(pod.Namespace) || capturesAll(p.Object(kinds.SecurityContextConstraints.Ref("", name)))) {
 				p.Report(captured(p.Case, pod, name))
 			}
 		}
@@ -41,6 +45,13 @@ func stockSCC(c *bundle.Case, name string) bool {
 	return scc != nil && strings.Contains(scc.Get("metadata.annotations.@keys").Raw, "include.release.openshift.io/")
 }
 
+// capturesAll reports whether an SCC has a priority and is open to every service account.
+func capturesAll(scc *bundle.Object) bool {
+	return scc != nil && scc.Get("priority").Int() > 0 && slices.ContainsFunc(scc.Get("groups").Array(), func(group gjson.Result) bool {
+		return group.Str == "system:authenticated" || group.Str == "system:serviceaccounts"
+	})
+}
+
 // coreNamespace tells the namespaces of the release from those of add-ons, which also start with openshift-.
 func coreNamespace(namespace string) bool {
 	component, ok := strings.CutPrefix(strings.TrimSuffix(namespace, "-operator"), "openshift-")
@@ -55,17 +66,21 @@ func coreNamespace(namespace string) bool {
 
 func captured(c *bundle.Case, pod *bundle.Pod, name string) check.Finding {
 	ref := kinds.SecurityContextConstraints.Ref("", name)
+	noun, reach := "platform pod", "Many platform accounts may use every SCC"
+	if !coreNamespace(pod.Namespace) {
+		noun, reach = "pod", "Every service account may use this one"
+	}
 	f := check.Finding{
-		Subject: name, Severity: check.Warning, Confidence: check.Confirmed,
-		Summary: "Custom SCC " + name + " has captured platform pod " + pod.Ref.Path(),
+		Subject: name + " " + noun, Severity: check.Warning, Confidence: check.Confirmed,
+		Summary: "Custom SCC " + name + " has captured " + noun + " " + pod.Ref.Path(),
 		Cause: "Admission takes the SCC with the highest priority, and then the most restrictive, among those that a pod's service account may use. " +
-			"Many platform accounts may use every SCC, so " + name + " now decides how their pods run.",
+			reach + ", so " + name + " now decides how their pods run.",
 		Fix: "Remove the SCC's priority and any grant of it to broad groups, then delete the captured pods so that they are admitted afresh. To see it, run:" +
 			check.ClientLine(c, "get", "scc", name, "-o", "yaml"),
 		Objects:  []bundle.Ref{ref, pod.Ref},
 		Evidence: []bundle.Source{pod.At("metadata", "annotations", sccAnnotation)},
 		Merged: func(f *check.Finding, count int) {
-			f.Summary = "Custom SCC " + name + " has captured " + text.Count(count, "platform pod")
+			f.Summary = "Custom SCC " + name + " has captured " + text.Count(count, noun)
 		},
 	}
 	if scc := c.Object(ref); scc != nil && scc.Get("priority").Int() > 0 {

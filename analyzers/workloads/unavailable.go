@@ -189,7 +189,7 @@ func (w *workload) explain(f *check.Finding) {
 		if w.Kind == kinds.StatefulSet {
 			f.Fix = "Deal with the fault of its pods. If that takes a change to the template, delete the failing pod afterwards: a StatefulSet waits for it."
 		}
-	case w.c.Coverage(kinds.Pod, w.Namespace) != bundle.Listed && len(w.c.PodsOf(w.Ref)) < int(w.created):
+	case w.c.Coverage(kinds.Pod, w.Namespace) != bundle.Listed && len(w.c.PodsOf(w.Ref)) < int(cmp.Or(w.created, w.wanted)):
 		f.Confidence = check.Likely
 		f.Cause += "Its pods were not collected, so the case does not show why."
 		f.Fix = "Collect them:" + check.Verbatim(check.CollectCommand(w.c, kinds.Pod, w.Namespace))

@@ -27,17 +27,19 @@ var unschedulable = &check.Analyzer{
 
 // placement is what is known of why a pod has no node.
 type placement struct {
-	message string // the scheduler's
-	source  bundle.Source
-	since   time.Time
-	claim   bundle.Ref         // one that is missing or not bound
-	groups  []scheduling.Group // nil where the nodes are not all in the case
+	message  string // the scheduler's
+	rejected bool   // the scheduler has tried, whether or not it said why
+	source   bundle.Source
+	since    time.Time
+	claim    bundle.Ref         // one that is missing or not bound
+	groups   []scheduling.Group // nil where the nodes are not all in the case
 }
 
 // awaitsNode reports whether a pod with no node is stuck, and not merely between two steps.
 func (p *TroubledPod) awaitsNode() bool {
 	scheduled, at := p.condition(corev1.PodScheduled)
 	w := &placement{message: scheduled.Message, source: at.At("message"), since: cmp.Or(scheduled.LastTransitionTime.Time, p.CreationTimestamp.Time)}
+	w.rejected = scheduled.Reason == corev1.PodReasonUnschedulable
 	if at.IsZero() {
 		w.source = p.At("status", "phase")
 	}

@@ -25,7 +25,7 @@ var repeatedWarnings = &check.Analyzer{
 		sustained := map[string][]*bundle.Event{}
 		for _, e := range p.Warnings() {
 			switch {
-			case e.Count < fewestRepeats || !check.Newer(e.Object, e.Last, stillRepeating) || accountedFor(p.Case, e):
+			case e.Count < fewestRepeats || check.Older(e.Object, e.Last, stillRepeating) || accountedFor(p.Case, e):
 			case isSustained(p.Case, e):
 				sustained[e.Reason] = append(sustained[e.Reason], e)
 			default:
