@@ -99,12 +99,12 @@ func (c *Case) eventsWhere(keep func(*Object) bool) []*Event {
 
 // EventsFor gives the events about an object, the oldest first, and not those of an earlier one of that name.
 func (c *Case) EventsFor(ref Ref) []*Event {
-	type regardingKey struct{}
+	type regardingKey string
 	type subject struct{ kind, namespace, name string } // events often leave out the API group
 	key := func(r Ref) subject { return subject{r.Kind.Name, r.Namespace, r.Name} }
-	about := Memo(c, regardingKey{}, func() map[subject][]*Object {
+	about := Memo(c, regardingKey(ref.Namespace), func() map[subject][]*Object {
 		about := map[subject][]*Object{}
-		for _, o := range c.Objects(kinds.Event) {
+		for _, o := range c.near(kinds.Event, ref.Namespace) {
 			about[key(o.event.Regarding.Ref)] = append(about[key(o.event.Regarding.Ref)], o)
 		}
 		return about

@@ -27,13 +27,15 @@ type File struct {
 }
 
 func (in *input) loadFiles() []File {
-	rows := index.Load[index.File](in.Index, in.Files)
-	files := make([]File, len(rows))
-	for i, row := range rows {
-		files[i] = File{Bundle: in.bundles[row.Bundle], Path: row.Path, LineCount: row.Lines, Link: row.Link, Partial: row.Partial, Binary: row.Binary, blob: row.Blob}
+	targets := map[*File]int{}
+	files := index.LoadAs(in.Index, in.Files, func(row *index.File, f *File) {
+		*f = File{Bundle: in.bundles[row.Bundle], Path: row.Path, LineCount: row.Lines, Link: row.Link, Partial: row.Partial, Binary: row.Binary, blob: row.Blob}
 		if row.Target != index.NoTarget {
-			files[i].Target = &files[row.Target]
+			targets[f] = row.Target
 		}
+	})
+	for link, target := range targets {
+		link.Target = &files[target]
 	}
 	return files
 }

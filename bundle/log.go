@@ -36,48 +36,76 @@ type Log struct {
 }
 
 func (in *input) loadLogs() []Log {
-	rows, files := index.Load[index.Log](in.Index, in.Logs), in.files()
+	files := in.files()
 	if files == nil {
 		return nil // Case.Err has why
 	}
-	logs := make([]Log, len(rows))
-	for i, row := range rows {
-		logs[i] = Log{Origin: row.Origin, File: &files[row.File], FirstLine: row.FirstLine, LastLine: row.LastLine}
-	}
-	return logs
+	return index.LoadAs(in.Index, in.Logs, func(row *index.Log, log *Log) {
+		*log = Log{Origin: row.Origin, File: &files[row.File], FirstLine: row.FirstLine, LastLine: row.LastLine}
+	})
 }
 
 // Empty reports whether the log has no line.
 func (l *Log) Empty() bool { return l.LastLine < l.FirstLine }
 
-// logsByInput loads every log, and marks all but the best copy of each container's.
-func (c *Case) logsByInput() [][]Log {
-	type logsKey struct{}
-	return Memo(c, logsKey{}, func() (all [][]Log) {
-		type container struct {
-			namespace, pod, name string
-			previous             bool
-		}
+// logTables are the logs of a case, before their copies are compared.
+type logTables struct {
+	byInput     [][]Log
+	byNamespace map[string][]*Log
+}
+
+func (c *Case) logTables() logTables {
+	type logTablesKey struct{}
+	return Memo(c, logTablesKey{}, func() logTables {
+		tables := logTables{byNamespace: map[string][]*Log{}}
 		for _, in := range c.inputs {
-			all = append(all, in.loadLogs())
-		}
-		best := make(map[container]*Log, len(all[0]))
-		for _, logs := range all {
+			logs := in.loadLogs()
+			tables.byInput = append(tables.byInput, logs)
 			for i := range logs {
-				log := &logs[i]
-				if log.Pod == "" || log.Rotated {
-					log.outdone = log.File.Bundle.isCopy()
-					continue
-				}
-				key := container{log.Namespace, log.Pod, log.Container, log.Previous}
-				if rival := best[key]; rival != nil && rival.outdoes(log) {
-					log.outdone = true
-				} else if best[key] = log; rival != nil {
-					rival.outdone = true
-				}
+				tables.byNamespace[logs[i].Namespace] = append(tables.byNamespace[logs[i].Namespace], &logs[i])
 			}
 		}
-		return all
+		return tables
+	})
+}
+
+// logsByPod marks all but the best copy of each log of a namespace, and gives the best ones.
+func (c *Case) logsByPod(namespace string) map[string][]*Log {
+	type logsByPodKey string
+	return Memo(c, logsByPodKey(namespace), func() map[string][]*Log {
+		type container struct {
+			pod, name string
+			previous  bool
+		}
+		logs, best := c.logTables().byNamespace[namespace], map[container]*Log{}
+		for _, log := range logs {
+			key := container{log.Pod, log.Container, log.Previous}
+			if log.Pod == "" || log.Rotated {
+				log.outdone = log.File.Bundle.isCopy()
+			} else if rival := best[key]; rival != nil && rival.outdoes(log) {
+				log.outdone = true
+			} else if best[key] = log; rival != nil {
+				rival.outdone = true
+			}
+		}
+		byPod := map[string][]*Log{}
+		for _, log := range logs {
+			if log.Pod != "" && !log.outdone {
+				byPod[log.Pod] = append(byPod[log.Pod], log)
+			}
+		}
+		return byPod
+	})
+}
+
+// logsByInput gives every log, with the worse copies marked.
+func (c *Case) logsByInput() [][]Log {
+	type logsKey struct{}
+	return Memo(c, logsKey{}, func() [][]Log {
+		for namespace := range c.logTables().byNamespace {
+			c.logsByPod(namespace)
+		}
+		return c.logTables().byInput
 	})
 }
 
@@ -127,16 +155,7 @@ func (c *Case) HasLogs(scope Scope) bool {
 
 // PodLogs lists a pod's logs by container, each from its oldest rotated part to the current one.
 func (c *Case) PodLogs(namespace, pod string) []*Log {
-	type podLogsKey struct{}
-	logs := slices.Clone(Memo(c, podLogsKey{}, func() map[[2]string][]*Log {
-		byPod := map[[2]string][]*Log{}
-		for log := range c.eachLog {
-			if key := [2]string{log.Namespace, log.Pod}; log.Pod != "" {
-				byPod[key] = append(byPod[key], log)
-			}
-		}
-		return byPod
-	})[[2]string{namespace, pod}])
+	logs := slices.Clone(c.logsByPod(namespace)[pod])
 	age := func(l *Log) int {
 		switch {
 		case l.Rotated:

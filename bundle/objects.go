@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/inquest/inquest/bundle/index"
@@ -48,21 +49,44 @@ func (c *Case) Count(kind kinds.Kind) int {
 // Objects lists the objects of a kind, by namespace and name.
 func (c *Case) Objects(kind kinds.Kind) []*Object {
 	type objectsKey kinds.Kind
-	return Memo(c, objectsKey(kind), func() (all []*Object) {
+	return Memo(c, objectsKey(kind), func() []*Object { return loadSegments(c.segments(kind)) })
+}
+
+// segment is the objects of a run of namespaces, loaded when first asked for.
+type segment struct {
+	firstNamespace string
+	objects        func() []*Object
+}
+
+func loadSegments(segments []segment) []*Object {
+	return slices.Concat(Map(segments, func(s segment) ([]*Object, bool) { return s.objects(), true })...)
+}
+
+func (c *Case) segments(kind kinds.Kind) []segment {
+	type segmentsKey kinds.Kind
+	return Memo(c, segmentsKey(kind), func() []segment {
+		var all []segment
 		for _, in := range c.inputs {
-			all = append(all, in.objects(in.table(kind).Objects)...)
+			for _, s := range in.table(kind).Segments {
+				all = append(all, segment{s.FirstNamespace, sync.OnceValue(func() []*Object { return in.objects(s.Objects) })})
+			}
 		}
 		if len(c.Bundles) == 1 {
 			return all
 		}
-		lastSeen := make(map[Ref]time.Time, len(all))
-		for _, o := range all {
-			lastSeen[o.Ref] = Later(lastSeen[o.Ref], o.File.Bundle.CollectedAt)
-		}
-		slices.SortStableFunc(all, func(a, b *Object) int { return cmp.Or(a.Ref.Compare(b.Ref), a.copy().Compare(b.copy())) })
-		all = slices.CompactFunc(all, func(a, b *Object) bool { return a.Ref == b.Ref })
-		return slices.DeleteFunc(all, func(o *Object) bool { return c.goneSince(o, lastSeen[o.Ref]) })
+		return []segment{{"", sync.OnceValue(func() []*Object { return c.mergeCopies(loadSegments(all)) })}}
 	})
+}
+
+// mergeCopies keeps the best of the bundles' copies of each object that still existed.
+func (c *Case) mergeCopies(all []*Object) []*Object {
+	lastSeen := make(map[Ref]time.Time, len(all))
+	for _, o := range all {
+		lastSeen[o.Ref] = Later(lastSeen[o.Ref], o.File.Bundle.CollectedAt)
+	}
+	slices.SortStableFunc(all, func(a, b *Object) int { return cmp.Or(a.Ref.Compare(b.Ref), a.copy().Compare(b.copy())) })
+	all = slices.CompactFunc(all, func(a, b *Object) bool { return a.Ref == b.Ref })
+	return slices.DeleteFunc(all, func(o *Object) bool { return c.goneSince(o, lastSeen[o.Ref]) })
 }
 
 func (in *input) objects(table store.Blob) []*Object {
@@ -103,22 +127,43 @@ func (c *Case) goneSince(o *Object, lastSeen time.Time) bool {
 
 // InNamespace lists the objects of a kind in one namespace.
 func (c *Case) InNamespace(kind kinds.Kind, namespace string) []*Object {
-	all := c.Objects(kind)
+	segments := c.segments(kind)
+	after := sort.Search(len(segments), func(i int) bool { return segments[i].firstNamespace > namespace })
+	if after == 0 {
+		return nil
+	}
+	all := segments[after-1].objects()
 	start := sort.Search(len(all), func(i int) bool { return all[i].Namespace >= namespace })
 	end := sort.Search(len(all), func(i int) bool { return all[i].Namespace > namespace })
 	return all[start:end:end]
 }
 
+// Namespaced reports whether any object of the kind has a namespace.
+func (c *Case) Namespaced(kind kinds.Kind) bool {
+	type namespacedKey kinds.Kind
+	return Memo(c, namespacedKey(kind), func() bool {
+		return slices.ContainsFunc(c.inputs, func(in *input) bool { return in.table(kind).Namespaced })
+	})
+}
+
 // Object finds one object, or gives nil. Ask Coverage before calling it missing.
 func (c *Case) Object(ref Ref) *Object {
-	all := c.Objects(ref.Kind)
-	if len(all) > 0 && all[len(all)-1].Namespace == "" {
+	if !c.Namespaced(ref.Kind) {
 		ref.Namespace = "" // a reference to a custom kind cannot know that it is cluster-scoped
 	}
-	if i, ok := slices.BinarySearchFunc(all, ref, func(o *Object, ref Ref) int { return o.Ref.Compare(ref) }); ok {
+	all := c.InNamespace(ref.Kind, ref.Namespace)
+	if i, ok := slices.BinarySearchFunc(all, ref.Name, func(o *Object, name string) int { return strings.Compare(o.Name, name) }); ok {
 		return all[i]
 	}
 	return nil
+}
+
+// near lists the objects of a kind that can refer to something in a namespace, or with "" to something cluster-scoped.
+func (c *Case) near(kind kinds.Kind, namespace string) []*Object {
+	if namespace == "" {
+		return c.Objects(kind)
+	}
+	return slices.Concat(c.InNamespace(kind, ""), c.InNamespace(kind, namespace)) // pasted objects may lack theirs
 }
 
 // Coverage is how much of a kind the case holds.
@@ -183,10 +228,10 @@ func (c *Case) Namespaces() []string {
 
 // Owned lists the objects of a kind that name owner among their owners.
 func (c *Case) Owned(owner *Object, kind kinds.Kind) []*Object {
-	type ownedKey kinds.Kind
-	byOwner := Memo(c, ownedKey(kind), func() map[Ref][]*Object {
+	type ownedKey Ref
+	byOwner := Memo(c, ownedKey{Kind: kind, Namespace: owner.Namespace}, func() map[Ref][]*Object {
 		byOwner := map[Ref][]*Object{}
-		for _, o := range c.Objects(kind) {
+		for _, o := range c.near(kind, owner.Namespace) {
 			for _, ref := range o.Owners {
 				if owner := c.resolve(ref); owner != nil {
 					byOwner[owner.Ref] = append(byOwner[owner.Ref], o)

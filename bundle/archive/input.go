@@ -81,9 +81,11 @@ func (in *Input) listParts(note func(string, fs.FileInfo)) error {
 
 func (in *Input) listFolder(note func(string, fs.FileInfo), limits Limits, leaveOut fs.FileInfo) error {
 	laterParts := map[string]bool{}
-	var list func(dir, inside string) error
-	list = func(dir, inside string) error {
-		children, err := os.ReadDir(dir)
+	lister := newLister(limits.Members)
+	defer lister.wait()
+	var list func(dir, inside string, read listing) error
+	list = func(dir, inside string, read listing) error {
+		children, err := read()
 		for _, child := range children {
 			e, onDisk := entry{path: inside + child.Name()}, filepath.Join(dir, child.Name())
 			if int64(len(in.entries)) > limits.Members {
@@ -98,15 +100,14 @@ func (in *Input) listFolder(note func(string, fs.FileInfo), limits Limits, leave
 						continue
 					}
 				}
-				if e.err = list(onDisk, e.path+"/"); e.err != nil {
+				if e.err = list(onDisk, e.path+"/", child.below); e.err != nil {
 					in.entries = append(in.entries, e)
 				}
 				continue
 			}
-			info, err := child.Info()
-			switch {
-			case err != nil:
-				e.err = bare(err)
+			switch info := child.info; {
+			case child.err != nil:
+				e.err = bare(child.err)
 			case info.Mode()&fs.ModeSymlink != 0:
 				note(e.path, info)
 				target, _ := os.Readlink(onDisk) // an unreadable link dangles
@@ -128,7 +129,7 @@ func (in *Input) listFolder(note func(string, fs.FileInfo), limits Limits, leave
 		}
 		return bare(err)
 	}
-	return list(in.Path, "")
+	return list(in.Path, "", lister.of(in.Path))
 }
 
 // Walk visits the files of a folder, or the input itself as the member with no path.

@@ -61,10 +61,18 @@ type Damage struct {
 
 // KindTable locates the objects of one kind.
 type KindTable struct {
-	Kind    kinds.Kind
-	Count   int
-	Objects store.Blob
-	Lists   store.Blob
+	Kind  kinds.Kind
+	Count int
+	// Namespaced is whether any of the objects has a namespace.
+	Namespaced bool
+	Segments   []Segment
+	Lists      store.Blob
+}
+
+// Segment is a table of the objects of whole namespaces, so that a question about one need not load all.
+type Segment struct {
+	FirstNamespace string
+	Objects        store.Blob
 }
 
 // Open reads the header of the index in file. contents is what Build returned.

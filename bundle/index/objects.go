@@ -96,12 +96,27 @@ func (r *resolver) saveKinds(v *inventory, flawed map[List][]kinds.Kind) {
 			defer panicked.Catch()
 			lists := slices.DeleteFunc(slices.Compact(k.lists), func(l List) bool { return slices.Contains(flawed[l], kind) })
 			objects := r.bestCopies(k.objects)
-			table := saveEach(r.out, len(objects), func(i int, e *store.Encoder) { objects[i].encode(e) })
-			r.header.Kinds[i] = KindTable{kind, len(objects), table, save(r.out, lists)}
+			namespaced := len(objects) > 0 && objects[len(objects)-1].Namespace != ""
+			r.header.Kinds[i] = KindTable{kind, len(objects), namespaced, r.saveSegments(objects), save(r.out, lists)}
 		})
 	}
 	saving.Wait()
 	panicked.Raise()
+}
+
+// A segment this long loads in well under a millisecond.
+const segmentLength = 500
+
+func (r *resolver) saveSegments(objects []*Object) (segments []Segment) {
+	for len(objects) > 0 {
+		end := min(segmentLength, len(objects))
+		for end < len(objects) && objects[end].Namespace == objects[end-1].Namespace {
+			end++
+		}
+		table := saveEach(r.out, end, func(i int, e *store.Encoder) { objects[i].encode(e) })
+		segments, objects = append(segments, Segment{objects[0].Namespace, table}), objects[end:]
+	}
+	return segments
 }
 
 // takeItems reports whether every item of the file could be used.

@@ -94,8 +94,8 @@ func Namespaced(c *bundle.Case, kind kinds.Kind) bool {
 	if slices.Contains(kinds.Known, kind) {
 		return !kind.ClusterScoped()
 	}
-	if objects := c.Objects(kind); len(objects) > 0 {
-		return objects[len(objects)-1].Namespace != ""
+	if c.Count(kind) > 0 {
+		return c.Namespaced(kind)
 	}
 	if crd := definitionOf(c, kind); crd != nil {
 		return crd.Get("spec.scope").Str != "Cluster"
