@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -64,8 +63,7 @@ func (a *app) writeReport(path string) {
 	result, options := a.result, report.Options{Signatures: run.TimelineSignatures(a.c, a.config.Analyzers), Filter: a.config.Filter}
 	if others := len(result.Findings) - len(a.marked); len(a.marked) > 0 && others > 0 {
 		result = result.Keep(func(f *run.Finding) bool { return a.marked[f.ID] })
-		// The summary names what the filter skips, and so does not pass a selection off as all that was found.
-		options.Filter.Skip = append(slices.Clone(options.Filter.Skip), text.Count(others, "other finding"))
+		options.Unmarked = others
 	}
 	format := report.Markdown
 	if strings.EqualFold(filepath.Ext(path), ".html") {

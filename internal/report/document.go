@@ -20,6 +20,8 @@ type Options struct {
 	Signatures []*bundle.Signature
 	// Filter is what the result has been through, so that the summary can say so.
 	Filter run.Filter
+	// Unmarked counts the findings that were left out by hand.
+	Unmarked int
 }
 
 // Document is a case report. Its text is masked and cut to size, and not yet escaped for any format.

@@ -112,6 +112,9 @@ func (d *draft) selection() (limits []string) {
 	if len(filter.Skip) > 0 {
 		limits = append(limits, "leaves out "+d.list(filter.Skip, d.names))
 	}
+	if d.options.Unmarked > 0 {
+		limits = append(limits, "leaves out "+text.Count(d.options.Unmarked, "other finding"))
+	}
 	if filter.MinSeverity.Rank() > check.Info.Rank() {
 		limits = append(limits, "shows nothing below "+string(filter.MinSeverity))
 	}
