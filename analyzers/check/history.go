@@ -68,6 +68,9 @@ func Changes(c *bundle.Case) []Change {
 		for _, version := range c.Objects(kinds.ClusterVersion) {
 			all = append(all, versionChanges(version)...)
 		}
+		if len(all) == 0 && len(c.Damage) > 0 && c.Version().Major >= 4 {
+			all = installFromNamespaces(c)
+		}
 		for _, pool := range c.Objects(kinds.MachineConfigPool) {
 			if rollout, ok := Rollout(c, pool); ok {
 				all = append(all, rollout)
@@ -75,6 +78,21 @@ func Changes(c *bundle.Case) []Change {
 		}
 		return all
 	})
+}
+
+// installFromNamespaces stands in for a ClusterVersion that was lost with the end of an archive,
+// so that the noise of the install is not taken for an outage.
+func installFromNamespaces(c *bundle.Case) []Change {
+	install := Change{Install: true, Usual: usualInstall}
+	for _, namespace := range c.Objects(kinds.Namespace) {
+		if PlatformNamespace(namespace.Name) {
+			install.Started = bundle.Earlier(install.Started, namespace.Created())
+		}
+	}
+	if install.Started.IsZero() {
+		return nil
+	}
+	return []Change{install}
 }
 
 func versionChanges(version *bundle.Object) []Change {
