@@ -53,7 +53,9 @@ func (r *Report) compareObjects(before, after *bundle.Case) {
 	start := len(r.Changes)
 	r.oneSided(before, after, Removed, "OLD")
 	r.oneSided(after, before, Added, "NEW")
-	if slices.ContainsFunc(compared(after), func(o *bundle.Object) bool { return before.Object(o.Ref) != nil && oneIsTrimmed(before.Object(o.Ref), o) }) {
+	if slices.ContainsFunc(compared(after), func(o *bundle.Object) bool {
+		return before.Object(o.Ref) != nil && oneIsTrimmed(before.Object(o.Ref), o)
+	}) {
 		r.NotCompared = append(r.NotCompared, "the configuration of objects that one side has only from an Insights archive, which trims them")
 	}
 	r.Changes = append(r.Changes, bundle.Map(compared(after), func(o *bundle.Object) (Change, bool) {
