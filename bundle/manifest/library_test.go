@@ -89,6 +89,7 @@ func libraryObject(value any) object {
 	o.fields, _ = value.(map[string]any)
 	metadata := field(value, "metadata")
 	o.Ref, o.ResourceVersion = libraryRef(value, metadata), text(metadata, "resourceVersion")
+	o.Type, o.Reason = text(value, "type"), text(value, "reason")
 	for _, key := range []string{"involvedObject", "regarding"} {
 		if regarding, ok := o.fields[key]; ok {
 			o.Regarding = libraryRef(regarding, regarding)

@@ -15,8 +15,10 @@ func newWhy() *cobra.Command {
 		Use:     "why",
 		GroupID: diagnoseGroup,
 		Short:   "Replay, step by step, how a pod got its resources or DNS, or a gate its value",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Example: `  inquest why resources dc/datagrid-app -b case/
+  inquest why gate CustomPodDNS -b case/`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	opening := newBrowsing(cmd)
 	cmd.AddCommand(
