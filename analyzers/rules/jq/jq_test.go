@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -60,6 +62,9 @@ func TestNothingOutsideTheObjectCanBeRead(t *testing.T) {
 }
 
 func TestRunawaysAreStopped(t *testing.T) {
+	// The race detector makes sync.Pool drop at random what regexp would reuse.
+	build, _ := debug.ReadBuildInfo()
+	poolsWork := !slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 	const big = `("x" * 1e6) as $big | `
 	for _, source := range []string{
 		`repeat(false)`, `def f: 1 + f; f`, `def f: try f catch f; f`, `[range(1e10)]`, `last(range(infinite))`,
@@ -77,7 +82,7 @@ func TestRunawaysAreStopped(t *testing.T) {
 		if _, stopped := errors.AsType[LimitError](err); !stopped {
 			t.Errorf("%s: got %v", source, err)
 		}
-		if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated > 256 {
+		if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated > 256 && poolsWork {
 			t.Errorf("%s allocated %d MiB", source, allocated)
 		}
 	}
