@@ -67,14 +67,14 @@ func (o *Object) JSON() string {
 	if cached := o.json.Value(); cached != nil {
 		return *cached
 	}
-	data := o.leanJSON()
+	data := o.leanJSON(o.Raw())
 	text := unsafe.String(unsafe.SliceData(data), len(data)) // nothing else holds data
 	o.json = weak.Make(&text)
 	return text
 }
 
-func (o *Object) leanJSON() []byte {
-	raw := o.Raw()
+// leanJSON may give a part of raw.
+func (o *Object) leanJSON(raw []byte) []byte {
 	// A Document may be a tool's reply, which is often an array.
 	if o.Kind.Name == "" && bytes.HasPrefix(bytes.TrimSpace(raw), []byte("[")) && json.Valid(raw) {
 		return raw
@@ -154,6 +154,8 @@ func (o *Object) Condition(conditionType string) (Condition, bool) {
 // object, and for one that does not fit, which is then listed as unread.
 func Decode[T any](o *Object) *T { return decodeAs(o, func(value *T) *T { return value }) }
 
+var rawBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // decodeAs decodes the object as a Raw, and keeps only what convert makes of that.
 func decodeAs[Raw, T any](o *Object, convert func(*Raw) *T) *T {
 	if o == nil {
@@ -168,7 +170,10 @@ func decodeAs[Raw, T any](o *Object, convert func(*Raw) *T) *T {
 		}
 	}
 	var value *T
-	if data, raw := o.leanJSON(), new(Raw); data != nil && json.Unmarshal(data, raw) == nil {
+	buffer := rawBuffers.Get().(*[]byte)
+	defer rawBuffers.Put(buffer)
+	*buffer, _ = o.File.Bundle.in.Store.AppendRange((*buffer)[:0], o.File.blob, o.span.Offset, int64(o.span.Size)) // Case.Err has it
+	if data, raw := o.leanJSON(*buffer), new(Raw); data != nil && json.Unmarshal(data, raw) == nil {
 		value = convert(raw)
 	} else if data != nil {
 		o.markUnread("a field's value has the wrong type or form")

@@ -19,7 +19,7 @@ func (a *app) eventTable(name string, query events.Query) (*table, error) {
 		return nil, err
 	}
 	slices.Reverse(found)
-	data := events.Table(found)
+	data := events.Table(found, true)
 	if query.Namespace == "" {
 		addNamespaces(data)
 	}

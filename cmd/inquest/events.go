@@ -82,7 +82,7 @@ Ages count from the collection; -o wide adds the times in UTC and the source.
 				found = events.Fold(found)
 			}
 			table.WithNamespace = table.WithNamespace || slices.ContainsFunc(found, func(e *bundle.Event) bool { return e.Namespace != found[0].Namespace })
-			return events.Table(found).Write(cmd.OutOrStdout(), table)
+			return events.Table(found, table.Wide).Write(cmd.OutOrStdout(), table)
 		})
 	}
 	return cmd

@@ -3,7 +3,6 @@ package events
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,14 +83,19 @@ func Fold(events []*bundle.Event) (folded []*bundle.Event) {
 }
 
 // Table has the columns of oc events, and when wide also the source, the times in UTC and the count.
-func Table(events []*bundle.Event) *resources.Table {
+// Without wide, the times in UTC stay empty.
+func Table(events []*bundle.Event, wide bool) *resources.Table {
 	t := &resources.Table{Kind: kinds.Event, Columns: []resources.Column{
 		{Name: "LAST SEEN"}, {Name: "FIRST (UTC)", Wide: true}, {Name: "LAST (UTC)", Wide: true}, {Name: "COUNT", Wide: true},
 		{Name: "TYPE"}, {Name: "REASON"}, {Name: "OBJECT"}, {Name: "SOURCE", Wide: true}, {Name: "MESSAGE"},
 	}}
 	t.Rows = bundle.Map(events, func(e *bundle.Event) (resources.Row, bool) {
+		var first, last string
+		if wide {
+			first, last = resources.Stamp(e.First), resources.Stamp(e.Last)
+		}
 		row := resources.Row{Object: e.Object, Age: resources.UnknownAge, Fault: e.Type == "Warning", Cells: resources.Cells(
-			Seen(e), resources.Stamp(e.First), resources.Stamp(e.Last), strconv.Itoa(e.Count),
+			Seen(e), first, last, strconv.Itoa(e.Count),
 			e.Type, e.Reason, e.Regarding.Kind.Name+"/"+e.Regarding.Name, cmp.Or(resources.EventSource(e), "<unknown>"), strings.ReplaceAll(strings.TrimSpace(e.Message), "\n", " "),
 		)}
 		if age, known := e.Age(e.Last); known {
@@ -107,7 +111,7 @@ func Seen(e *bundle.Event) string {
 	if e.Count == 1 {
 		return resources.Since(e.Object, e.Last)
 	}
-	return fmt.Sprintf("%s (x%d over %s)", resources.Since(e.Object, e.Last), e.Count, resources.Since(e.Object, e.First))
+	return resources.Since(e.Object, e.Last) + " (x" + strconv.Itoa(e.Count) + " over " + resources.Since(e.Object, e.First) + ")"
 }
 
 // LikelyNamespace is where to look when the user names no namespace: for the
