@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -67,19 +68,19 @@ func (o *Object) JSON() string {
 	if cached := o.json.Value(); cached != nil {
 		return *cached
 	}
-	data := o.leanJSON(o.Raw())
+	data := o.leanJSON(nil, o.Raw())
 	text := unsafe.String(unsafe.SliceData(data), len(data)) // nothing else holds data
 	o.json = weak.Make(&text)
 	return text
 }
 
-// leanJSON may give a part of raw.
-func (o *Object) leanJSON(raw []byte) []byte {
+// leanJSON may give a part of scratch or of raw.
+func (o *Object) leanJSON(scratch, raw []byte) []byte {
 	// A Document may be a tool's reply, which is often an array.
 	if o.Kind.Name == "" && bytes.HasPrefix(bytes.TrimSpace(raw), []byte("[")) && json.Valid(raw) {
 		return raw
 	}
-	data, err := o.File.Bundle.Case.limits.Object.ToLeanJSON(raw, o.span.Format)
+	data, err := o.File.Bundle.Case.limits.Object.ToLeanJSONIn(scratch, raw, o.span.Format)
 	if err != nil {
 		o.markUnread(err.Error())
 		return nil
@@ -173,7 +174,8 @@ func decodeAs[Raw, T any](o *Object, convert func(*Raw) *T) *T {
 	buffer := rawBuffers.Get().(*[]byte)
 	defer rawBuffers.Put(buffer)
 	*buffer, _ = o.File.Bundle.in.Store.AppendRange((*buffer)[:0], o.File.blob, o.span.Offset, int64(o.span.Size)) // Case.Err has it
-	if data, raw := o.leanJSON(*buffer), new(Raw); data != nil && json.Unmarshal(data, raw) == nil {
+	*buffer = slices.Grow(*buffer, len(*buffer)+len(*buffer)/4)
+	if data, raw := o.leanJSON((*buffer)[len(*buffer):], *buffer), new(Raw); data != nil && json.Unmarshal(data, raw) == nil {
 		value = convert(raw)
 	} else if data != nil {
 		o.markUnread("a field's value has the wrong type or form")

@@ -33,22 +33,25 @@ func ToLeanJSON(raw []byte, f Format) ([]byte, error) { return Limits{}.ToLeanJS
 
 // ToJSON is like the function of that name, within these limits.
 func (l Limits) ToJSON(raw []byte, f Format) ([]byte, error) {
-	return l.withDefaults().convert(raw, f, false)
+	return l.withDefaults().convert(raw, f, blockyaml.Options{})
 }
 
 // ToLeanJSON is like the function of that name, within these limits.
-func (l Limits) ToLeanJSON(raw []byte, f Format) ([]byte, error) {
-	return l.withDefaults().convert(raw, f, true)
+func (l Limits) ToLeanJSON(raw []byte, f Format) ([]byte, error) { return l.ToLeanJSONIn(nil, raw, f) }
+
+// ToLeanJSONIn is like ToLeanJSON, but may put the result in scratch.
+func (l Limits) ToLeanJSONIn(scratch, raw []byte, f Format) ([]byte, error) {
+	return l.withDefaults().convert(raw, f, blockyaml.Options{SkipManagedFields: true, Scratch: scratch})
 }
 
-func (l Limits) convert(raw []byte, f Format, lean bool) ([]byte, error) {
+func (l Limits) convert(raw []byte, f Format, options blockyaml.Options) ([]byte, error) {
 	var value []byte
 	var err error
 	if f == JSON {
 		value = bytes.Trim(raw, jsonSpace)
 		err = l.checkJSON(value, depthOf(value))
 	} else {
-		value, err = l.convertYAML(raw, lean)
+		value, err = l.convertYAML(raw, options)
 	}
 	if err != nil {
 		return nil, err
@@ -59,8 +62,9 @@ func (l Limits) convert(raw []byte, f Format, lean bool) ([]byte, error) {
 	return value, nil
 }
 
-func (l Limits) convertYAML(raw []byte, lean bool) ([]byte, error) {
-	if object, ok := blockyaml.Object(raw, blockyaml.Options{MaxDepth: l.Depth, SkipManagedFields: lean}); ok {
+func (l Limits) convertYAML(raw []byte, options blockyaml.Options) ([]byte, error) {
+	options.MaxDepth = l.Depth
+	if object, ok := blockyaml.Object(raw, options); ok {
 		return object, nil
 	}
 	value, err := l.convertWithLibrary(raw)

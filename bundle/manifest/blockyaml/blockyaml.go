@@ -8,12 +8,13 @@
 package blockyaml
 
 import (
-	"bytes"
 	"sync"
 )
 
 // Options adjust a conversion.
 type Options struct {
+	// Scratch holds the result, where that fits.
+	Scratch           []byte
 	MaxDepth          int  // deeper nesting is declined
 	SkipManagedFields bool // leave out metadata.managedFields, unread
 }
@@ -52,9 +53,9 @@ func Object(raw []byte, options Options) ([]byte, bool) {
 	}
 	var object []byte
 	if p.text != nil && p.mapping() && p.text == nil {
-		object = bytes.Clone(p.out)
+		object = append(options.Scratch[:0], p.out...)
 	}
-	if p.lines = (lines{}); cap(p.out) <= largestPooled {
+	if p.lines, p.Scratch = (lines{}), nil; cap(p.out) <= largestPooled {
 		parsers.Put(p)
 	}
 	return object, object != nil
